@@ -1,0 +1,101 @@
+"""What every learner offers, and the words in which it is told about its robot.
+
+A learner knows how many values each sensor takes and how many actions there are. Names serve only
+to print rules: nothing may be inferred from them or from their order.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+Observation = Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Sensor:
+    name: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Spaces:
+    """A robot's sensors and actions."""
+
+    sensors: tuple[Sensor, ...]
+    actions: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, sensors: Sequence[int] | Mapping[str, Sequence[str]], actions: int | Sequence[str]
+    ) -> "Spaces":
+        """From value counts and a number of actions, or from their names."""
+        if not isinstance(sensors, Mapping):
+            sensors = {f"s{i}": [str(v) for v in range(n)] for i, n in enumerate(sensors)}
+        if not isinstance(actions, Sequence):
+            actions = [f"a{i}" for i in range(actions)]
+        named = tuple(Sensor(name, tuple(values)) for name, values in sensors.items())
+        return cls(named, tuple(actions))
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Under the conditions, reaching the sub-goals and then acting achieves the goal."""
+
+    conditions: tuple[str, ...]
+    subgoals: tuple[str, ...]
+    actions: tuple[str, ...]
+    goal: str
+    probability: float
+    support: int
+
+    def __str__(self) -> str:
+        premise = ", ".join((*self.conditions, *self.subgoals, *self.actions))
+        return f"{premise} -> {self.goal}  p={self.probability:.2f} n={self.support}"
+
+
+class Learner(ABC):
+    """Chooses actions and learns from what follows."""
+
+    spaces: Spaces
+
+    @abstractmethod
+    def step(self, observation: Observation, reward: float) -> int:
+        """The next action. ``reward`` is what the previous action earned."""
+
+    def end_episode(self, observation: Observation, reward: float) -> None:  # noqa: B027
+        """Take the last outcome of an episode; the next ``step`` starts a new one."""
+
+    def rules(self) -> list[Rule]:
+        """The rules that decide, those of the top goal first."""
+        return []
+
+    def last_rule(self) -> Rule | None:
+        """The rule behind the last action, or None if no rule chose it."""
+        return None
+
+    def state(self) -> dict[str, Any]:
+        """What has been learned, as JSON values."""
+        return {}
+
+    def restore(self, state: Mapping[str, Any]) -> None:  # noqa: B027
+        """Continue from a ``state``. A damaged one raises ``ValueError`` and changes nothing."""
+
+
+@runtime_checkable
+class SharesExperience(Protocol):
+    """A learner whose evidence can be merged with another's.
+
+    An experience is a short, self-contained record that only learners with the same
+    ``signature`` can read. Whoever carries them sees to it that none is taken twice.
+    """
+
+    @property
+    def signature(self) -> int:
+        """32 bits that differ between learners whose experience must not mix."""
+
+    def give(self) -> list[bytes]:
+        """This learner's own experiences since the last call; only the latest if there are many."""
+
+    def take(self, experiences: Sequence[bytes]) -> None:
+        """Learn from others' experiences, skipping any that are malformed."""

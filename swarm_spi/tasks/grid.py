@@ -1,0 +1,221 @@
+"""Tasks on a grid with a rim of walls, for robots that go forward or turn a quarter.
+
+A robot sees the square of cells around it, turned so that it faces up, with one thing shown per
+cell: an item before a robot. A task adds kinds of item and says what entering a cell earns.
+"""
+
+import math
+import random
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from swarm_spi.errors import SettingError
+from swarm_spi.geometry import Pose
+from swarm_spi.settings import setting
+from swarm_spi.tasks.task import Task, World
+
+FORWARD, LEFT, RIGHT = range(3)
+NOTHING, WALL, ROBOT, FIRST_ITEM = range(4)
+#: The step in (column, row) for each heading, anticlockwise from the x axis.
+HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class GridTask(Task):
+    #: The kinds of item, numbered from ``FIRST_ITEM``. In a shared cell the earlier one shows.
+    items: ClassVar[tuple[str, ...]] = ()
+
+    size: int | tuple[int, int] = setting(
+        25,
+        "Cells along a side, or [columns, rows], counting the rim of walls.",
+        minimum=3,
+        maximum=2000,
+    )
+    cell: float = setting(0.5, "Side of a cell in metres.", minimum=0.05, maximum=100)
+    vision: int = setting(1, "How many cells a robot sees in each direction.", minimum=1, maximum=7)
+    exclusive: bool = setting(False, "Robots block each other, as real ones do.")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Columns and rows, counting the rim."""
+        return (self.size, self.size) if isinstance(self.size, int) else self.size
+
+    @property
+    def floor(self) -> int:
+        """The number of cells inside the rim."""
+        return (self.shape[0] - 2) * (self.shape[1] - 2)
+
+    @property
+    def view(self) -> list[tuple[int, int]]:
+        """The cells in view as (ahead, to the left), in reading order: the sensors' order."""
+        span = range(self.vision, -self.vision - 1, -1)
+        return [(ahead, left) for ahead in span for left in span if ahead or left]
+
+    @property
+    def things(self) -> tuple[str, ...]:
+        return ("nothing", "wall", "robot", *self.items)
+
+    @property
+    def sensors(self) -> Mapping[str, Sequence[str]]:
+        return {_name_of_place(*place): self.things for place in self.view}
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return ("forward", "turn left", "turn right")
+
+    @abstractmethod
+    def world(self, starts: Sequence[Pose | None], seed: int) -> "GridWorld": ...
+
+    def cell_at(self, pose: Pose) -> Cell:
+        return math.floor(pose.x / self.cell), math.floor(pose.y / self.cell)
+
+    def centre(self, cell: Cell, heading: int = 0) -> Pose:
+        yaw = math.remainder(heading * math.pi / 2, math.tau)
+        return Pose((cell[0] + 0.5) * self.cell, (cell[1] + 0.5) * self.cell, yaw)
+
+    def is_floor(self, cell: Cell) -> bool:
+        return 0 < cell[0] < self.shape[0] - 1 and 0 < cell[1] < self.shape[1] - 1
+
+    def check_starts(self, starts: Sequence[Pose | None]) -> None:
+        if self.exclusive and len(starts) > self.floor:
+            raise SettingError((), f"{len(starts)} robots do not fit on {self.floor} cells")
+        taken = set()
+        for robot, start in enumerate(starts):
+            if start is None:
+                continue
+            cell = self.cell_at(start)
+            if not self.is_floor(cell):
+                right, top = ((cells - 1) * self.cell for cells in self.shape)
+                floor = f"x from {self.cell:g} to {right:g} m, y from {self.cell:g} to {top:g} m"
+                raise SettingError((robot, "start"), f"is not on the floor, which spans {floor}")
+            if self.exclusive and cell in taken:
+                raise SettingError((robot, "start"), "is in another robot's cell; move one of them")
+            taken.add(cell)
+
+
+def heading_of(pose: Pose) -> int:
+    """The nearest of the four headings."""
+    return round(pose.yaw / (math.pi / 2)) % 4
+
+
+def _name_of_place(ahead: int, left: int) -> str:
+    def word(cells: int, positive: str, negative: str) -> str:
+        return (positive if cells > 0 else negative) + (str(abs(cells)) if abs(cells) > 1 else "")
+
+    parts = [(ahead, "ahead", "behind"), (left, "left", "right")]
+    return "-".join(word(*part) for part in parts if part[0])
+
+
+class GridWorld(World):
+    """Robots and stacks of items on the grid. A task's world overrides ``entered``.
+
+    What each cell shows is kept in one flat array, with walls all round as far as a robot sees,
+    so that observing is a few look-ups with no bounds to check.
+    """
+
+    def __init__(self, task: GridTask, starts: Sequence[Pose | None], seed: int) -> None:
+        task.check_starts(starts)
+        self.task = task
+        self.random = random.Random(seed)
+        #: For each kind of item, how many lie in each cell that has any.
+        self.stacks: dict[int, Counter[Cell]] = {
+            FIRST_ITEM + kind: Counter() for kind in range(len(task.items))
+        }
+        self._columns, self._rows = task.shape
+        self._margin = task.vision - 1
+        self._stride = self._columns + 2 * self._margin
+        self._shown = bytearray([WALL]) * (self._stride * (self._rows + 2 * self._margin))
+        for row in range(1, self._rows - 1):
+            first = self._index((1, row))
+            self._shown[first : first + self._columns - 2] = bytes(self._columns - 2)
+        self._views = [
+            [(a * dy + b * dx) * self._stride + a * dx - b * dy for a, b in task.view]
+            for dx, dy in HEADINGS
+        ]
+        self._rewards = [0.0] * len(starts)
+        self._crowd = Counter(task.cell_at(start) for start in starts if start)
+        self.cells = [task.cell_at(start) if start else self._settle() for start in starts]
+        self.headings = [heading_of(s) if s else self.random.randrange(4) for s in starts]
+        for cell in self.cells:
+            self._show(cell)
+
+    def entered(self, robot: int, cell: Cell) -> None:
+        """Called when a robot has moved into a cell."""
+
+    def observe(self, robot: int) -> tuple[int, ...]:
+        shown, here = self._shown, self._index(self.cells[robot])
+        return tuple([shown[here + offset] for offset in self._views[self.headings[robot]]])
+
+    def act(self, robot: int, action: int) -> None:
+        heading = self.headings[robot]
+        if action == FORWARD:
+            (column, row), (dx, dy) = self.cells[robot], HEADINGS[heading]
+            ahead = (column + dx, row + dy)
+            taken = self.task.exclusive and ahead in self._crowd
+            if not taken and self._shown[self._index(ahead)] != WALL:
+                self.move(robot, ahead)
+        else:
+            self.headings[robot] = (heading + (1 if action == LEFT else -1)) % 4
+
+    def collect(self, robot: int) -> float:
+        reward, self._rewards[robot] = self._rewards[robot], 0.0
+        return reward
+
+    def pose(self, robot: int) -> Pose:
+        return self.task.centre(self.cells[robot], self.headings[robot])
+
+    def move(self, robot: int, cell: Cell) -> None:
+        """Bring a robot to another cell of the floor."""
+        left, self.cells[robot] = self.cells[robot], cell
+        _count_down(self._crowd, left)
+        self._crowd[cell] = self._crowd.get(cell, 0) + 1
+        self._show(left)
+        self._show(cell)
+        self.entered(robot, cell)
+
+    def pay(self, robot: int, reward: float) -> None:
+        self._rewards[robot] += reward
+
+    def random_cell(self) -> Cell:
+        draw = self.random.randrange
+        return draw(1, self._columns - 1), draw(1, self._rows - 1)
+
+    def put(self, item: int, cell: Cell) -> None:
+        self.stacks[item][cell] += 1
+        self._show(cell)
+
+    def take(self, item: int, cell: Cell) -> bool:
+        """Remove one such item from the cell, if there is one."""
+        if cell not in self.stacks[item]:
+            return False
+        _count_down(self.stacks[item], cell)
+        self._show(cell)
+        return True
+
+    def _settle(self) -> Cell:
+        cell = self.random_cell()
+        while self.task.exclusive and cell in self._crowd:
+            cell = self.random_cell()
+        self._crowd[cell] += 1
+        return cell
+
+    def _index(self, cell: Cell) -> int:
+        return (cell[1] + self._margin) * self._stride + cell[0] + self._margin
+
+    def _show(self, cell: Cell) -> None:
+        thing = ROBOT if cell in self._crowd else NOTHING
+        for item, stacks in self.stacks.items():
+            if cell in stacks:
+                thing = item
+                break
+        self._shown[self._index(cell)] = thing
+
+
+def _count_down(counts: Counter[Cell], cell: Cell) -> None:
+    if left := counts.pop(cell) - 1:
+        counts[cell] = left

@@ -1,0 +1,57 @@
+"""A task says what a robot senses and can do; its world says what happens."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm_spi.errors import SettingError
+from swarm_spi.geometry import Pose
+
+Policy = Callable[[Sequence[int]], int]
+
+
+class World(ABC):
+    """One run's physical world. Robots are numbered from 0, in the scenario's order."""
+
+    @abstractmethod
+    def observe(self, robot: int) -> tuple[int, ...]:
+        """The value of each of the task's sensors."""
+
+    @abstractmethod
+    def act(self, robot: int, action: int) -> None:
+        """Carry out one action."""
+
+    @abstractmethod
+    def collect(self, robot: int) -> float:
+        """The reward that the robot has earned since it last collected."""
+
+    @abstractmethod
+    def pose(self, robot: int) -> Pose:
+        """Where the robot is, which decides whom its radio reaches."""
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """A job for robots. Its fields are the keys under ``task`` in a scenario."""
+
+    @property
+    @abstractmethod
+    def sensors(self) -> Mapping[str, Sequence[str]]:
+        """Each sensor's name and the names of its values."""
+
+    @property
+    @abstractmethod
+    def actions(self) -> Sequence[str]:
+        """Each action's name."""
+
+    @abstractmethod
+    def world(self, starts: Sequence[Pose | None], seed: int) -> World:
+        """A fresh world with one robot per start; None starts anywhere."""
+
+    def check_starts(self, starts: Sequence[Pose | None]) -> None:  # noqa: B027
+        """Raise ``SettingError``, keyed from ``robots`` down, if the robots cannot start so."""
+
+    def script(self, rng: random.Random) -> Policy:
+        """A hand-written policy, as a yardstick for the learners."""
+        raise SettingError(("learner", "name"), "this task has no script; choose another learner")
