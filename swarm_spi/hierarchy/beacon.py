@@ -1,0 +1,47 @@
+"""The one message of the protocol. ``msg/Beacon.msg`` describes each field."""
+
+from dataclasses import dataclass
+
+# The most robots that a beacon lists, and so the most neighbours that a robot keeps.
+MOST_NEIGHBOURS = 64
+LARGEST_ID = 2**32 - 1
+# Sizes and hops travel in 16 bits.
+LARGEST_GROUP = 2**16 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class Beacon:
+    """What a robot tells its neighbours on every tick."""
+
+    term: int
+    rival: int
+    id: int
+    boot: int
+    counter: int
+    leader: int
+    leader_boot: int
+    sequence: int
+    parent: int
+    duplicate: int
+    hops: int
+    distance: int
+    weight: int
+    size: int
+    gain: int
+    rank: int
+    admitted: int
+    counted: bool
+    room: bool
+    heard: tuple[int, ...]
+    behind: bytes
+    beside: bytes
+
+
+def tag(robot_id: int, boot: int) -> int:
+    """How beacons name one boot of one robot: 32 well-mixed bits, never 0.
+
+    A rebooted robot has a new tag, so nothing said about its former self applies to it.
+    """
+    mixed = (robot_id << 32 | boot) * 0x9E3779B97F4A7C15 % 2**64
+    mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93 % 2**64
+    return mixed >> 32 or 1
