@@ -4,6 +4,7 @@ A learner knows how many values each sensor takes and how many actions there are
 to print rules: nothing may be inferred from them or from their order.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,12 @@ Observation = Sequence[int]
 class Sensor:
     name: str
     values: tuple[str, ...]
+
+    def phrase(self, value: int) -> str:
+        """How a rule says that this sensor has that value: ``food ahead``, ``has_pill``."""
+        if self.values == ("no", "yes"):
+            return self.name if value else f"not {self.name}"
+        return f"{self.values[value]} {self.name}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +42,20 @@ class Spaces:
         if not isinstance(actions, Sequence):
             actions = [f"a{i}" for i in range(actions)]
         named = tuple(Sensor(name, tuple(values)) for name, values in sensors.items())
+        if not actions or not all(sensor.values for sensor in named):
+            raise ValueError("a learner needs an action, and each of its sensors a value")
         return cls(named, tuple(actions))
+
+    def check(self, observation: Observation, reward: float) -> None:
+        """Raise ``ValueError`` unless these sensors could have given this percept."""
+        if len(observation) != len(self.sensors):
+            raise ValueError(f"got {len(observation)} values for {len(self.sensors)} sensors")
+        for sensor, value in zip(self.sensors, observation, strict=True):
+            if value not in range(len(sensor.values)):
+                last = len(sensor.values) - 1
+                raise ValueError(f"sensor {sensor.name} takes 0 to {last}, not {value}")
+        if not math.isfinite(reward):
+            raise ValueError(f"the reward must be a finite number, not {reward}")
 
 
 @dataclass(frozen=True, slots=True)

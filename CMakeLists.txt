@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.21)
+project(swarm_spi)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces})
+
+# The ROS wheels' targets name include folders that exist only where the wheels were built.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
+foreach(target IN LISTS imported)
+  get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  set(existing "")
+  foreach(folder IN LISTS folders)
+    if(EXISTS "${folder}")
+      list(APPEND existing "${folder}")
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${existing}")
+endforeach()
+
+# CMake refuses to export numpy's include folder when the environment lies inside the checkout.
+set(bindings ${PROJECT_NAME}__rosidl_generator_py)
+get_target_property(folders ${bindings} INTERFACE_INCLUDE_DIRECTORIES)
+if(folders)
+  set_target_properties(${bindings} PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${folders}>")
+endif()
+
+# The message generator has already installed a Python package of this name, and before Lyrical
+# ament_python_install_package cannot be called twice. So the sources are laid over it.
+ament_get_python_install_dir(python_dir)
+install(DIRECTORY ${PROJECT_NAME} DESTINATION "${python_dir}" PATTERN "*.pyc" EXCLUDE)
+install(DIRECTORY config msg DESTINATION "${python_dir}/${PROJECT_NAME}/share")
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
+install(PROGRAMS scripts/swarm-spi DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/swarm-spi DESTINATION bin)
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(launch test/launch TIMEOUT 300)
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,73 @@
+"""Tabular Q-learning, with the parameters of Vorobiev and Rovbo (2019) as its defaults."""
+
+import math
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from swarm_spi.learning.learner import Learner, Observation, Spaces
+from swarm_spi.settings import setting
+
+#: A wide view never repeats. Past this many, the oldest view makes room for each new one.
+MOST_VIEWS = 200_000
+
+
+@dataclass(frozen=True)
+class QSettings:
+    epsilon: float = setting(0.05, "Chance of a random action.", minimum=0, maximum=1)
+    alpha: float = setting(0.1, "Learning rate.", exclusiveMinimum=0, maximum=1)
+    gamma: float = setting(0.1, "Discount per step.", minimum=0, maximum=1)
+
+
+class Q(Learner):
+    def __init__(self, spaces: Spaces, settings: QSettings, seed: int) -> None:
+        self.spaces = spaces
+        self._settings = settings
+        self._random = random.Random(seed)
+        self._table: dict[tuple[int, ...], list[float]] = {}
+        self._last: tuple[list[float], int] | None = None
+
+    def step(self, observation: Observation, reward: float) -> int:
+        values = self._values(tuple(observation))
+        self._update(reward + self._settings.gamma * max(values))
+        if self._random.random() < self._settings.epsilon:
+            action = self._random.randrange(len(values))
+        else:
+            best = max(values)
+            action = self._random.choice([a for a, value in enumerate(values) if value == best])
+        self._last = values, action
+        return action
+
+    def end_episode(self, observation: Observation, reward: float) -> None:
+        self._update(reward)
+        self._last = None
+
+    def state(self) -> dict[str, Any]:
+        return {"table": [[list(view), values[:]] for view, values in self._table.items()]}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        try:
+            table = {tuple(view): [float(v) for v in values] for view, values in state["table"]}
+        except (KeyError, TypeError) as error:
+            raise ValueError("the table of values is malformed") from error
+        for view, values in table.items():
+            self.spaces.check(view, sum(values))
+            if len(values) != len(self.spaces.actions):
+                raise ValueError("the table of values is for other actions")
+        self._table, self._last = table, None
+
+    def _values(self, view: tuple[int, ...]) -> list[float]:
+        if view not in self._table:
+            self.spaces.check(view, 0)
+            if len(self._table) >= MOST_VIEWS:
+                del self._table[next(iter(self._table))]
+            self._table[view] = [0.0] * len(self.spaces.actions)
+        return self._table[view]
+
+    def _update(self, target: float) -> None:
+        if not math.isfinite(target):
+            raise ValueError(f"the reward must be a finite number, not {target}")
+        if self._last:
+            values, action = self._last
+            values[action] += self._settings.alpha * (target - values[action])
