@@ -23,6 +23,7 @@ class Beacon:
     sequence: int
     parent: int
     duplicate: int
+    duplicate_boot: int
     hops: int
     distance: int
     weight: int
@@ -30,8 +31,8 @@ class Beacon:
     gain: int
     rank: int
     admitted: int
+    room: int
     counted: bool
-    room: bool
     heard: tuple[int, ...]
     behind: bytes
     beside: bytes

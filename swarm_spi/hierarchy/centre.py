@@ -7,7 +7,7 @@ once however many ways it flows, a weight is a set of robots, hashed to one bit 
 
 import math
 
-from swarm_spi.hierarchy.links import Link
+from swarm_spi.hierarchy.links import Link, LinkTable
 
 BITS = 256
 BYTES = BITS // 8
@@ -15,6 +15,13 @@ BYTES = BITS // 8
 MARGIN = 0.1
 # It must also exceed the error of counting by bits, by this many standard deviations.
 DEVIATIONS = 2.5
+# A robot takes over after being the best placed for this many holds, plus a round trip to the
+# leader: by then the weights have settled.
+HOLDS_TO_SETTLE = 2
+# Among moving robots the centre moves too, and a change of leader costs more than it gains. Each
+# neighbour lately lost lengthens the wait by this many times, up to the longest.
+WAIT_PER_CHURN = 4
+LONGEST_WAIT = 600
 
 
 def _count(robots: int) -> float:
@@ -22,22 +29,30 @@ def _count(robots: int) -> float:
     return -BITS * math.log(1 - min(robots.bit_count(), BITS - 1) / BITS)
 
 
-class Centre:
-    """One robot's share of the weights."""
+def _least_gain(size: int) -> float:
+    load = min(size / BITS, 10)  # beyond this the error exceeds any gain
+    error = math.sqrt(BITS * (math.exp(load) - load - 1))
+    return max(MARGIN * size + 0.5, DEVIATIONS * error)
 
-    def __init__(self, tag: int) -> None:
-        self._bit = 1 << tag % BITS
+
+class Centre:
+    """One robot's share of the weights. The attributes are those of the beacon."""
+
+    def __init__(self, links: LinkTable) -> None:
+        self._links = links
+        self._bit = 1 << links.tag % BITS
         self.reset()
 
     def reset(self) -> None:
         """Forget the weights, which hold for one leader only."""
         self.behind = self.beside = b""
-        self.gain = 0
+        self.distance = self.gain = self._ticks_best = 0
 
-    def weigh(self, group: list[Link], distance: int, size: int) -> None:
+    def weigh(self, group: list[Link], depth: int, size: int, may_lead: bool) -> None:
         """Gather the weights of the neighbours in the ``group``, and work out the gain."""
-        behind = self._bit
-        beside = 0
+        # The tree can be deeper than the graph, under a link limit or to avoid a poor link.
+        distance = self.distance = min([depth] + [link.beacon.distance + 1 for link in group])
+        behind, beside = self._bit, 0
         for link in group:
             beacon = link.beacon
             if beacon.distance > distance:
@@ -51,10 +66,24 @@ class Centre:
         # Were this robot to lead, those behind it would be `distance` hops nearer to the leader,
         # those beside it at least `distance - 1` nearer, and the rest at most `distance` further.
         near = _count(beside)
-        saved = (_count(behind) - near) / distance + 2 * near - size
-        self.gain = round(saved) if saved > MARGIN * size + 0.5 and saved > _error(size) else 0
+        saved = 2 * near - size - (near - _count(behind)) / distance
+        self.gain = round(saved) if may_lead and saved > 0 and saved > _least_gain(size) else 0
+        self._ticks_best = self._ticks_best + 1 if self.gain and self._is_best(group) else 0
 
+    def is_due(self) -> bool:
+        """Whether this robot has been better placed than the leader for long enough."""
+        if not self._ticks_best:
+            return False
+        settled = HOLDS_TO_SETTLE * self._links.hold + 2 * self.distance
+        return self._ticks_best > min(
+            settled * (1 + WAIT_PER_CHURN * self._links.churn), max(settled, LONGEST_WAIT)
+        )
 
-def _error(size: int) -> float:
-    load = min(size / BITS, 10)
-    return DEVIATIONS * math.sqrt(BITS * (math.exp(load) - load - 1))
+    def _is_best(self, group: list[Link]) -> bool:
+        """Of neighbours that would gain, the furthest from the leader goes, to save steps."""
+        mine = (self.distance, self.gain, self._links.tag)
+        return all(
+            (link.beacon.distance, link.beacon.gain, link.tag) < mine
+            for link in group
+            if link.beacon.gain
+        )

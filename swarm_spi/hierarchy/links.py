@@ -1,24 +1,32 @@
 """The neighbour table: whom a robot hears, how well, and who hears it in return."""
 
+import heapq
 from collections import Counter
 from enum import Enum
 
 from swarm_spi.hierarchy.beacon import LARGEST_GROUP, LARGEST_ID, MOST_NEIGHBOURS, Beacon, tag
-from swarm_spi.hierarchy.label import PREFER, Label
-from swarm_spi.hierarchy.silence import LONGEST_HOLD, Outages, hold_for
+from swarm_spi.hierarchy.label import PREFER, Label, Reign
+from swarm_spi.hierarchy.silence import Outages, hold_for
+from swarm_spi.hierarchy.twins import Twins, yields
 
 # A link's quality is its share of ticks with a beacon, over about the last 30.
 QUALITY_KEPT = 1 - 1 / 30
+# Churn counts the neighbours lost in about the last 300 ticks, a minute at 5 Hz.
+CHURN_KEPT = 1 - 1 / 300
 # No counter honestly gains this much at once, and 64-bit terms outlast 2**44 such leaps.
 LONGEST_LEAP = 2**20
-# Ticks. A beacon of a former boot may be this late; after that, its sender is still running.
-LATEST_ARRIVAL = 8
+# A full table changes by at most this many links a tick, so that a crowd's links stay calm.
+EVICTIONS_PER_TICK = 4
+# Robots turned away by a full table are remembered, up to this many, to tell them from a flood.
+MOST_STRANGERS = 4096
+
+Worth = tuple[bool, bool, bool, int]
 
 
 class Drop(str, Enum):
     """Why a beacon was not used."""
 
-    STALE = "stale"
+    STALE = "stale"  # repeated, overtaken, or from either side of a reboot
     ABSURD = "absurd"
     DUPLICATE_ID = "duplicate_id"
     TABLE_FULL = "table_full"
@@ -27,17 +35,21 @@ class Drop(str, Enum):
 class Link:
     """One boot of one robot within earshot, as of its latest beacon."""
 
-    __slots__ = ("beacon", "heard_at", "id", "label", "mutual", "quality", "since", "tag")
+    __slots__ = (
+        "beacon", "head", "heard_at", "id", "label", "mutual", "news_at", "quality", "since", "tag",
+    )  # fmt: skip
 
     beacon: Beacon
-    label: Label
-    mutual: bool
+    mutual: bool  # whether it hears us
+    head: tuple[int, int]  # the id and boot of its leader
 
     def __init__(self, beacon: Beacon, now: int, quality: float) -> None:
         self.id = beacon.id
         self.tag = tag(beacon.id, beacon.boot)
-        self.since = self.heard_at = now
+        self.label: Label = ((0, 0, 0, 0), 0, 0)
         self.quality = quality
+        self.since = self.heard_at = now
+        self.news_at = now  # when it last brought a new sequence or reign
 
 
 class LinkTable:
@@ -46,28 +58,27 @@ class LinkTable:
     def __init__(self, robot_id: int, boot: int) -> None:
         self._id = robot_id
         self._boot = boot
-        self.tag = tag(robot_id, boot)
-        self.now = 0
         self._links: dict[int, Link] = {}
         self._outages = Outages()
         self._highest_term = LONGEST_LEAP
-        self._weakest: list[tuple[tuple[bool, int], int]] | None = None
-        self._twins: dict[int, int] = {}
-        self._reported: dict[int, int] = {}
+        self._leader = robot_id
+        self._parent: Link | None = None
+        self._strangers: set[int] = set()
+        self._weakest: list[tuple[Worth, int]] | None = None
+        self.tag = tag(robot_id, boot)
+        self.now = 0
         self.hold = self._outages.hold()
+        self.churn = 0.0
         self.heard: list[Link] = []
         self.mutual: list[Link] = []
-        self.parent: Link | None = None
+        self.twins = Twins()
+        self.aside = False  # whether another robot has the better claim to this one's id
         self.dropped: Counter[str] = Counter()
 
     @property
-    def duplicates(self) -> frozenset[int]:
-        """Ids that this robot, or a neighbour, has lately heard two robots use."""
-        return frozenset((*self._twins, *self._reported))
-
-    def duplicate_to_report(self) -> int:
-        """Each id that this robot hears two robots use, in turn, or 0."""
-        return list(self._twins)[self.now % len(self._twins)] if self._twins else 0
+    def patience(self) -> int:
+        """Ticks of silence after which a link is suspect, though not yet given up."""
+        return self.hold * 3 // 5
 
     def receive(self, beacon: Beacon) -> None:
         link = self._links.get(beacon.id)
@@ -83,41 +94,47 @@ class LinkTable:
         if drop:
             self.dropped[drop.value] += 1
 
-    def tick(self, elapsed: int, term: int) -> None:
-        """Age the links. ``term`` is the robot's own, by which others are judged absurd."""
+    def tick(self, elapsed: int, reign: Reign, parent: Link | None) -> None:
+        """Age the links. The robot's reign and parent decide what is absurd and what is kept."""
         if elapsed > 1:
-            for link in self._links.values():
-                if link.heard_at == self.now:  # it arrived at some time during the delay
-                    link.heard_at += elapsed - 1
+            self._excuse_delay(elapsed - 1)
         now = self.now = self.now + elapsed
         hold = self.hold = self._outages.hold()
-        self._highest_term = max(self._highest_term, term + LONGEST_LEAP)
-        self._weakest = None
+        self._highest_term = max(self._highest_term, reign[0] + LONGEST_LEAP)
+        self._leader, self._parent, self._weakest = reign[2], parent, None
+        self.churn *= CHURN_KEPT
         self.heard = [link for link in self._links.values() if now - link.heard_at <= hold]
         if len(self.heard) < len(self._links):
             self._review_silent_links()
-        self.mutual = [link for link in self.heard if link.mutual]
-        for ids in (self._twins, self._reported):
-            if ids:
-                for robot_id in [i for i, then in ids.items() if now - then > LONGEST_HOLD]:
-                    del ids[robot_id]
+        self.twins.forget(now)
+        self.aside = (self._id, self._boot) in self.twins.aside
+        self.mutual = [] if self.aside else [link for link in self.heard if link.mutual]
+
+    def _excuse_delay(self, ticks: int) -> None:
+        """What arrived while this robot was held up counts as having arrived just now."""
+        for link in self._links.values():
+            if link.heard_at == self.now:
+                link.heard_at += ticks
+                link.news_at += ticks
 
     def _review_silent_links(self) -> None:
         """A link worse than the rest is held for longer. Any is remembered for twice its hold."""
         for link in list(self._links.values()):
             silent = self.now - link.heard_at
             if silent > self.hold:
-                loss = min(max(1 - link.quality, 1e-3), 0.99)
+                loss = min(max(1 - link.quality, 0.001), 0.999)
                 hold = max(self.hold, hold_for(loss, loss))
                 if silent <= hold:
                     self.heard.append(link)
                 elif silent > 2 * hold:
+                    self.churn += link.mutual
                     del self._links[link.id]
 
     def _is_absurd(self, beacon: Beacon) -> bool:
         if beacon.term > self._highest_term or beacon.rival > self._highest_term:
             # The bound gives way slowly, so a swarm that really is far ahead can still be joined.
-            self._highest_term += LONGEST_LEAP
+            if self.tag in beacon.heard:
+                self._highest_term += LONGEST_LEAP
             return True
         return not (
             0 < beacon.id <= LARGEST_ID
@@ -125,81 +142,80 @@ class LinkTable:
             and 0 <= beacon.leader_boot <= LARGEST_ID
             and 0 <= beacon.sequence <= LARGEST_ID
             and 0 <= beacon.distance <= beacon.hops < LARGEST_GROUP
+            and 0 < beacon.weight <= LARGEST_GROUP
             and 0 < beacon.size <= LARGEST_GROUP
-            and beacon.weight > 0
             and 0 <= beacon.rank <= PREFER
             and len(beacon.heard) <= MOST_NEIGHBOURS
         )
 
     def _update(self, link: Link, beacon: Beacon) -> None:
-        silent = self.now - link.heard_at
-        if silent:
+        now = self.now
+        if silent := now - link.heard_at:
             self._outages.beacons += 1
             if silent > 1:
                 self._outages.note(silent - 1)
             link.quality = link.quality * QUALITY_KEPT**silent + (1 - QUALITY_KEPT)
-            link.heard_at = self.now
+            link.heard_at = now
+        reign = (beacon.term, beacon.rank, beacon.leader, beacon.leader_boot)
+        if beacon.sequence != link.label[1] or reign != link.label[0]:
+            link.news_at = now
         link.beacon = beacon
         link.mutual = self.tag in beacon.heard
-        reign = (beacon.term, beacon.rank, beacon.leader, beacon.leader_boot)
+        link.head = reign[2:]
         link.label = (reign, beacon.sequence, -beacon.hops)
         if beacon.duplicate:
-            self._remember(self._reported, beacon.duplicate)
+            self.twins.learn((beacon.duplicate, beacon.duplicate_boot), now)
 
     def _meet(self, beacon: Beacon, namesake: Link | None) -> Drop | None:
         """Open a link to a boot that is not in the table, or say why not."""
         if beacon.id == self._id:
             if beacon.boot == self._boot:
                 return None  # our own echo
-            return self._note_twin(beacon.id, since=0)
-        if namesake:
-            if drop := self._judge_namesake(beacon, namesake):
+            return self._contest(beacon, self._boot, self.now, self.now) or Drop.DUPLICATE_ID
+        if namesake is None:
+            if len(self._links) >= MOST_NEIGHBOURS and not self._make_room(beacon):
+                return Drop.TABLE_FULL
+        elif self.now - namesake.heard_at <= self.patience:
+            known = namesake.beacon
+            if drop := self._contest(beacon, known.boot, known.counter, namesake.heard_at):
                 return drop
-        elif len(self._links) >= MOST_NEIGHBOURS and not self._make_room(beacon):
-            return Drop.TABLE_FULL
         link = self._links[beacon.id] = Link(beacon, self.now, self._outages.quality())
         self._update(link, beacon)
         return None
 
-    def _judge_namesake(self, beacon: Beacon, namesake: Link) -> Drop | None:
-        """Another boot of a known id is a reboot, a late beacon from before one, or a twin."""
-        older = (beacon.counter, beacon.boot) > (namesake.beacon.counter, namesake.beacon.boot)
-        if self.now - namesake.heard_at > self.hold:
-            return None
-        if beacon.id in self._twins:
-            # Of twins, every neighbour keeps the one that has run for longer.
-            self._twins[beacon.id] = self.now
-            far_older = beacon.counter > namesake.beacon.counter + LONGEST_HOLD
-            return None if far_older else Drop.DUPLICATE_ID
-        return self._note_twin(beacon.id, namesake.since) if older else None
-
-    def _note_twin(self, robot_id: int, since: int) -> Drop:
-        if self.now - since <= LATEST_ARRIVAL:
+    def _contest(self, beacon: Beacon, boot: int, counter: int, heard_at: int) -> Drop | None:
+        """Judge a beacon against another boot of its id that is still heard. None if it wins."""
+        if not self.twins.overlap((beacon.id, beacon.boot), self.now, heard_at):
             return Drop.STALE
-        self._remember(self._twins, robot_id)
-        return Drop.DUPLICATE_ID
-
-    def _remember(self, ids: dict[int, int], robot_id: int) -> None:
-        if robot_id in ids or len(ids) < MOST_NEIGHBOURS:
-            ids[robot_id] = self.now
+        loses = yields(beacon.boot, beacon.counter, boot, counter)
+        self.twins.witness((beacon.id, beacon.boot if loses else boot), self.now)
+        return Drop.DUPLICATE_ID if loses else None
 
     def _make_room(self, beacon: Beacon) -> bool:
-        """Evict a link that is worth less than the stranger's, never a link of the tree.
-
-        Two-way links come first, so a flood of ids displaces no neighbour. Ties go by a number
-        that both ends compute alike, so in a crowd they agree on which links to keep.
-        """
-        if self._weakest is None:
-            self._weakest = sorted(
-                (
-                    ((link.mutual, link.tag ^ self.tag), link.id)
-                    for link in self._links.values()
-                    if link is not self.parent and link.beacon.parent != self.tag
-                ),
-                reverse=True,
-            )
-        worth = (self.tag in beacon.heard, tag(beacon.id, beacon.boot) ^ self.tag)
-        if not self._weakest or worth <= self._weakest[-1][0]:
+        """Evict a link worth less than one to this stranger, but never a link of the tree."""
+        if beacon.id not in self._strangers:
+            if len(self._strangers) >= MOST_STRANGERS:
+                self._strangers.clear()
+            self._strangers.add(beacon.id)
             return False
-        del self._links[self._weakest.pop()[1]]
+        if self._weakest is None:
+            spare = (
+                (self._worth(link.beacon, link.tag, link.heard_at > link.since), link.id)
+                for link in self._links.values()
+                if link is not self._parent and link.beacon.parent != self.tag
+            )
+            self._weakest = heapq.nsmallest(EVICTIONS_PER_TICK, spare)
+        if not self._weakest:
+            return False
+        if self._worth(beacon, tag(beacon.id, beacon.boot), True) <= self._weakest[0][0]:
+            return False
+        del self._links[self._weakest.pop(0)[1]]
         return True
+
+    def _worth(self, beacon: Beacon, their_tag: int, heard_twice: bool) -> Worth:
+        """First robots that exist, then ways into another group, then two-way links.
+
+        Ties go by a number that both ends compute alike, so they agree on which links to keep.
+        """
+        pair = their_tag * self.tag % LARGEST_ID
+        return heard_twice, beacon.leader != self._leader, self.tag in beacon.heard, pair

@@ -5,190 +5,251 @@ clock. ``docs/protocol.md`` gives the rules and why they hold.
 """
 
 import secrets
-from collections.abc import Mapping
 from enum import Enum
 
 from swarm_spi.errors import SettingError
 from swarm_spi.hierarchy.beacon import LARGEST_GROUP, LARGEST_ID, Beacon
+from swarm_spi.hierarchy.census import Census
 from swarm_spi.hierarchy.centre import Centre
-from swarm_spi.hierarchy.label import NEVER, RANKS, Label, Reign
+from swarm_spi.hierarchy.label import NEVER, RANKS
 from swarm_spi.hierarchy.links import Link, LinkTable
+from swarm_spi.hierarchy.route import Route
+from swarm_spi.hierarchy.seats import Seats
 from swarm_spi.hierarchy.settings import HierarchySettings, Lead
 
-OUTNUMBER = 1.1
+# Ticks that an orphan waits beyond the hold before it claims the lead: time for a child to find
+# another way to the leader and to say so.
+DETOUR = 2
 
 
 class State(str, Enum):
     """Where a robot stands."""
 
-    ALONE = "alone"
+    ALONE = "alone"  # hears nobody
+    UNHEARD = "unheard"  # hears others, but none of them hears it
     LEADING = "leading"
     FOLLOWING = "following"
-    WAITING = "waiting"
-    ORPHANED = "orphaned"
-    LEADERLESS = "leaderless"
+    WAITING = "waiting"  # follows a leader, but no neighbour has room for it under the link limit
+    ORPHANED = "orphaned"  # has lost its parent, and is about to find another or claim the lead
+    LEADERLESS = "leaderless"  # nobody in its group may lead
+    DUPLICATE = "duplicate"  # stands aside, because another robot has its id
 
 
 class Member:
+    """Give it every beacon that arrives, call ``tick`` once a period, and broadcast the result.
+
+    ``boot`` tells this run of the robot from earlier ones, and must differ from theirs.
+    What the properties show changes only in ``tick``.
+    """
+
     def __init__(
         self,
         robot_id: int,
-        settings: HierarchySettings = HierarchySettings(),  # noqa: B008
+        settings: HierarchySettings = HierarchySettings(),  # noqa: B008 (frozen)
         *,
         boot: int | None = None,
         lead: Lead = "allow",
     ) -> None:
         if not 0 < robot_id <= LARGEST_ID:
             raise SettingError(("id",), f"must be from 1 to {LARGEST_ID}, not {robot_id}")
+        if boot is not None and not 0 <= boot <= LARGEST_ID:
+            raise SettingError(("boot",), f"must be from 0 to {LARGEST_ID}, not {boot}")
         self.id = robot_id
         self.boot = secrets.randbits(32) if boot is None else boot
         self.settings = settings
         self.lead = lead
-        self._links = LinkTable(robot_id, self.boot)
-        self._centre = Centre(self._links.tag)
-        self._label: Label = ((0, self._rank, self.id, self.boot), 0, 0)
-        self._leading = True
-        self._parent: Link | None = None
-        self._children: list[Link] = []
-        self._group: list[Link] = []
-        self._stale = self._central = self._steady = self._rival = self._distance = 0
-        self._size = self._weight = 1
-        self._counted = False
+        self._links = LinkTable(self.id, self.boot)
+        reign = (0, RANKS[lead], self.id, self.boot)
+        self._route = Route(self._links, reign, limited=settings.links > 0)
+        self._seats = Seats(settings.links)
+        self._census = Census()
+        self._centre = Centre(self._links)
+        self._group: list[Link] = []  # the neighbours that have our leader
+        self._weight = 1
 
     @property
     def lead(self) -> Lead:
+        """This robot's wish to lead. It may change at any time, as when the battery runs low."""
         return self._lead
 
     @lead.setter
     def lead(self, lead: Lead) -> None:
-        self._lead, self._rank = lead, RANKS[lead]
+        if lead not in RANKS:
+            raise SettingError(("lead",), f"must be one of {', '.join(RANKS)}, not {lead!r}")
+        self._lead = lead
 
     @property
     def leader(self) -> int | None:
-        _, rank, leader, _ = self._label[0]
-        return None if rank == NEVER else leader
+        """None only where nobody may lead, and for a robot that stands aside."""
+        _, rank, leader, _ = self._route.label[0]
+        return None if rank == NEVER or self._links.aside else leader
 
     @property
     def parent(self) -> int | None:
-        return self._parent.id if self._parent else None
+        parent = self._route.parent
+        return parent.id if parent and self.leader and self._route.is_admitted_by(parent) else None
 
     @property
     def children(self) -> tuple[int, ...]:
-        return tuple(sorted(link.id for link in self._children))
+        return _ids(self._seats.children) if self.leader else ()
 
     @property
     def neighbours(self) -> tuple[int, ...]:
-        return tuple(sorted(link.id for link in self._links.mutual))
+        """The robots that this one hears and that hear it."""
+        return _ids(self._links.mutual)
 
     @property
     def uppers(self) -> tuple[int, ...]:
-        return (self._parent.id,) if self._parent else ()
+        """The parent; unpruned, also the other neighbours nearer the leader, as far as L allows."""
+        parent = self.parent
+        if parent is None:
+            return ()
+        if self.settings.prune:
+            return (parent,)
+        nearer = [link for link in self._group if link.beacon.hops < self.depth]
+        uppers = [parent, *(upper for upper in reversed(_ids(nearer)) if upper != parent)]
+        if self.settings.links:
+            del uppers[self.settings.links - len(self._seats.children) :]
+        return tuple(sorted(uppers))
 
     @property
     def state(self) -> State:
-        if not self._links.heard:
-            return State.ALONE
-        if self._leading:
+        if self._links.aside:
+            return State.DUPLICATE
+        if not self._links.mutual:
+            return State.UNHEARD if self._links.heard else State.ALONE
+        if self.leader is None:
+            return State.LEADERLESS
+        if self._route.leading:
             return State.LEADING
-        return State.FOLLOWING if self._parent else State.ORPHANED
+        if self._route.parent is None:
+            return State.ORPHANED
+        return State.FOLLOWING if self.parent else State.WAITING
 
     @property
     def depth(self) -> int:
-        return -self._label[2]
+        """Tree links between this robot and its leader."""
+        return -self._route.label[2]
 
     @property
     def size(self) -> int:
-        return self._size
+        """Robots in the group, by the leader's latest count."""
+        return self._census.size
+
+    @property
+    def hold(self) -> int:
+        """Ticks of silence after which a neighbour is given up. It grows with the loss."""
+        return self._links.hold
 
     @property
     def quality(self) -> dict[int, float]:
+        """For each neighbour, the share of recent ticks that brought a beacon from it."""
         return {link.id: link.quality for link in self._links.mutual}
 
     @property
-    def dropped(self) -> Mapping[str, int]:
-        return self._links.dropped
+    def dropped(self) -> dict[str, int]:
+        """How many beacons were not used, by the value of their ``Drop``."""
+        return dict(self._links.dropped)
 
     @property
     def duplicates(self) -> frozenset[int]:
-        return self._links.duplicates
+        """The ids that this robot or a neighbour has lately heard two robots use."""
+        return frozenset(robot_id for robot_id, _ in self._links.twins.aside)
 
     def receive(self, beacon: Beacon) -> None:
+        """Take a beacon: late, twice or out of order."""
         self._links.receive(beacon)
 
-    def tick(self, elapsed: int = 1) -> Beacon | None:
-        links = self._links
-        links.tick(elapsed, self._label[0][0])
-        self._stale += 1
-        self._follow()
-        if not self._leading and self._parent is None and self._stale > links.hold:
-            self._size, self._counted = 1, False
-            self._become_leader(self._label[0][0] + 1)
-        links.parent = self._parent
-        reign = self._label[0]
-        self._group = [link for link in links.mutual if link.label[0][2:] == reign[2:]]
-        self._children = [link for link in self._group if link.beacon.parent == links.tag]
-        weight = min(1 + sum(link.beacon.weight for link in self._children), LARGEST_GROUP)
-        self._rival = max([self._rival] + [link.beacon.rival for link in self._children])
-        if self._leading:
-            self._steady = 0 if weight > self._size else self._steady + 1
-            if weight >= self._size or self._steady > links.hold:
-                self._size = weight
-            if self._steady > 2 * links.hold and weight > 1:
-                self._counted = True
-            if self._rival > reign[0] or reign[1] != self._rank or (self._counted and not reign[0]):
-                self._become_leader(max(self._rival, reign[0] + 1))
-            self._label = (self._label[0], self._label[1] + 1, 0)
-        elif self._parent:
-            self._distance = min([self.depth] + [k.beacon.distance + 1 for k in self._group])
-            self._centre.weigh(self._group, self._distance, self._size)
-            mine = (self._distance, self._centre.gain, self.id)
-            best = self._centre.gain and all(
-                (k.beacon.distance, k.beacon.gain, k.id) < mine for k in self._group if k.beacon.gain
-            )
-            self._central = self._central + 1 if best and self._counted else 0
-            central = self._central > 4 * links.hold + 2 * self.depth and self._rank == reign[1]
-            if central or self._rank > reign[1]:
-                self._become_leader(reign[0] + 1)
-        (term, rank, leader, leader_boot), sequence, minus_hops = self._label
-        return Beacon(
-            term, self._rival if self._rival > term else 0, self.id, self.boot, links.now, leader,
-            leader_boot, sequence, self._parent.tag if self._parent else 0,
-            links.duplicate_to_report(), -minus_hops, min(self._distance, -minus_hops), weight,
-            self._size, self._centre.gain, rank, 0, self._counted, True,
-            tuple([link.tag for link in links.heard]), self._centre.behind, self._centre.beside,
-        )  # fmt: skip
+    def tick(self, elapsed: int = 1) -> Beacon:
+        """Advance by ``elapsed`` periods, more than one if the process was held up."""
+        route, census = self._route, self._census
+        self._links.tick(max(elapsed, 1), route.label[0], route.parent)
+        route.follow(census.size if route.leading and census.counted else 0)
+        if route.parent:
+            census.copy(route.parent.beacon)
+        self._consider_leading()
+        self._gather()
+        if route.leading:
+            self._tick_leader()
+        else:
+            may_lead = census.counted and RANKS[self._lead] == route.label[0][1] != NEVER
+            self._centre.weigh(self._group, self.depth, census.size, may_lead)
+        return self._beacon()
+
+    def _consider_leading(self) -> None:
+        route = self._route
+        if route.leading:
+            return
+        term, rank, _, _ = route.label[0]
+        if route.parent is None:
+            if route.starved > self._links.hold + DETOUR:
+                self._census = Census()
+                self._become_leader(term + 1)
+        elif RANKS[self._lead] > rank or self._centre.is_due():
+            self._become_leader(term + 1)
 
     def _become_leader(self, term: int) -> None:
-        self._label = ((term, self._rank, self.id, self.boot), 0, 0)
-        self._leading, self._parent = True, None
-        self._steady = self._central = self._distance = 0
-        self._centre.reset()
+        if not self._route.leading:
+            self._census.restart()
+            self._centre.reset()
+        self._route.lead((term, RANKS[self._lead], self.id, self.boot))
 
-    def _follow(self) -> None:
-        links, label = self._links, self._label
-        offers = [link for link in links.mutual if link.label > label]
-        largest = max([link.beacon.size for link in offers if link.beacon.counted], default=0)
-        if self._leading and self._counted:
-            largest = max(largest, self._size)
-        reign: Reign | None = None
-        for link in offers:
-            theirs = link.label[0]
-            small = theirs[2:] != label[0][2:] and link.beacon.size * OUTNUMBER < largest
-            if small or theirs[2:] == (self.id, self.boot):
-                self._rival = max(self._rival, theirs[0] + 1)
-            elif reign is None or theirs > reign:
-                reign = theirs
-        if reign is None:
-            self._parent = None
-            return
-        parent = max(
-            (link for link in offers if link.label[0] == reign),
-            key=lambda k: (links.now - k.heard_at <= links.hold // 2, -k.beacon.hops, k.id),
+    def _gather(self) -> None:
+        """Take in what flows up the tree: children, their weights and their rivals."""
+        route, links = self._route, self._links
+        head = route.label[0][2:]
+        self._group = [link for link in links.mutual if link.head == head]
+        suitors = [link for link in self._group if link.beacon.parent == links.tag]
+        weight = 1
+        for link in suitors:
+            weight += link.beacon.weight
+            route.rival = max(route.rival, link.beacon.rival)
+        self._weight = min(weight, LARGEST_GROUP)
+        seated = route.is_admitted_by(route.parent) if route.parent else route.leading
+        self._seats.assign(suitors, route.leading, seated, links.hold)
+
+    def _tick_leader(self) -> None:
+        route = self._route
+        self._census.count(self._weight, self._links.hold)
+        term, rank, _, _ = route.label[0]
+        # Robots boot in term 0. A group leaves it once counted, so newcomers simply join.
+        needed = max(route.rival, int(self._census.counted))
+        if needed > term or rank != RANKS[self._lead]:
+            self._become_leader(max(needed, term + 1))
+        route.announce()
+
+    def _beacon(self) -> Beacon:
+        links, route, centre = self._links, self._route, self._centre
+        (term, rank, leader, leader_boot), sequence, minus_hops = route.label
+        admitted = self._seats.children if self.settings.links else []
+        heard = admitted + [link for link in links.heard if link not in admitted]
+        duplicate, duplicate_boot = links.twins.report(links.now)
+        return Beacon(
+            term=term,
+            rival=route.rival if route.rival > term else 0,
+            id=self.id,
+            boot=self.boot,
+            counter=links.now % 2**32,
+            leader=leader,
+            leader_boot=leader_boot,
+            sequence=sequence,
+            parent=route.parent.tag if route.parent else 0,
+            duplicate=duplicate,
+            duplicate_boot=duplicate_boot,
+            hops=-minus_hops,
+            distance=centre.distance,
+            weight=self._weight,
+            size=self._census.size,
+            gain=centre.gain,
+            rank=rank,
+            admitted=len(admitted),
+            room=self._seats.room,
+            counted=self._census.counted,
+            heard=() if links.aside else tuple([link.tag for link in heard]),
+            behind=centre.behind,
+            beside=centre.beside,
         )
-        self._parent, self._leading = parent, False
-        self._size, self._counted = parent.beacon.size, parent.beacon.counted
-        new = (reign, parent.label[1], parent.label[2] - 1)
-        if new > label:
-            if new[:2] > label[:2]:
-                self._stale = 0
-            self._label = new
+
+
+def _ids(links: list[Link]) -> tuple[int, ...]:
+    return tuple(sorted([link.id for link in links]))
