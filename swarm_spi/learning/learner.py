@@ -46,6 +46,17 @@ class Spaces:
             raise ValueError("a learner needs an action, and each of its sensors a value")
         return cls(named, tuple(actions))
 
+    def difference(self, other: "Spaces") -> str:
+        """The first way in which these differ from the other's, in words; empty if none."""
+        if len(self.sensors) != len(other.sensors):
+            return f"{len(self.sensors)} sensors, not {len(other.sensors)}"
+        for mine, theirs in zip(self.sensors, other.sensors, strict=True):
+            if mine != theirs:
+                return f"{mine.name} {list(mine.values)}, not {theirs.name} {list(theirs.values)}"
+        if self.actions != other.actions:
+            return f"actions {list(self.actions)}, not {list(other.actions)}"
+        return ""
+
     def check(self, observation: Observation, reward: float) -> None:
         """Raise ``ValueError`` unless these sensors could have given this percept."""
         if len(observation) != len(self.sensors):

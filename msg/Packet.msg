@@ -1,0 +1,8 @@
+# What one robot broadcasts to the others: one datagram of at most 1,200 bytes.
+
+uint8 protocol      # packets of another protocol version are dropped
+string<=32 swarm    # so are those of another swarm
+uint32 sender
+float32 x           # where the sender is, in metres: a receiver drops what is out of range
+float32 y
+Beacon[<=1] beacon

@@ -1,0 +1,8 @@
+# What one robot senses now. It is sent again whenever the robot repeats its last Action.
+
+uint32 robot                  # id
+uint32 run                    # a random number, never 0, that changes when the world starts again
+uint32 step                   # how many of this robot's actions the world has carried out
+uint16[<=1024] observation    # the value of each of the task's sensors
+float64 reward                # earned by the last action
+Pose pose

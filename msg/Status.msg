@@ -1,0 +1,26 @@
+# One robot's own account of itself. Robots are named by id; 0 means none.
+
+uint32 id
+string<=32 name
+Pose pose
+
+# Its place in the hierarchy
+string<=16 state            # such as leading, following or alone; empty with no hierarchy
+uint32 leader
+uint32 parent               # 0 for a leader
+uint32[<=64] children
+uint32[<=64] uppers         # the parent or, with pruning off, every neighbour nearer the leader
+uint32[<=64] neighbours     # robots that it hears and that hear it
+float32[<=64] quality       # for each neighbour, the share of its beacons that arrive
+
+# Its work
+string<=64 role
+string<=128 subgoal         # the goal that it is pursuing now
+float32 forecast            # its estimate of the chance of reaching that goal
+bool sharing                # whether it pools experience with the others
+uint32 step                 # moves made in this run
+float64 reward              # earned since it booted
+string<=256 last_rule       # the rule behind its last action; empty if none chose it
+
+string<=128 stopped         # why it is not moving; empty if it is
+string<=128[<=8] problems

@@ -1,0 +1,99 @@
+"""YAML to plain data that remembers the line of every key.
+
+Scalars follow YAML 1.2, as people expect: ``1e-1`` is a number, ``010`` is not eight, ``1:30`` is
+not ninety and ``no`` is a word.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+
+from swarm_spi.errors import SwarmError
+
+LARGEST_FILE = 2**20
+DEEPEST = 20
+#: Counted with aliases expanded, since a few lines of those can stand for billions of values.
+MOST_VALUES = 200_000
+
+Key = tuple[str | int, ...]
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WHOLE = re.compile(r"[-+]?[0-9](_?[0-9]){0,30}")
+_DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+class Document:
+    """``data``, and ``lines``: the line on which each key or list entry stands."""
+
+    def __init__(self, text: bytes | str, source: str) -> None:
+        self.source = source
+        self.lines: dict[Key, int] = {}
+        self._values = 0
+        if len(text) > LARGEST_FILE:
+            raise SwarmError(f"{source}: is over the limit of {LARGEST_FILE // 2**20} MiB")
+        with self._syntax_errors():
+            root = yaml.compose(text, yaml.BaseLoader)
+        self.data = None if root is None else self._read(root, ())
+
+    def place(self, key: Key) -> str:
+        """The file and the line of the key or, if it is not written, of its section."""
+        while key and key not in self.lines:
+            key = key[:-1]
+        return f"{self.source}:{self.lines[key]}" if key else self.source
+
+    @contextmanager
+    def _syntax_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            tab = "'\\t'" in str(error.problem)
+            problem = "YAML allows no tab here; use spaces" if tab else error.problem
+            raise SwarmError(f"{self.source}:{line}: {problem}") from None
+        except yaml.reader.ReaderError as error:
+            problem = f"is not text at position {error.position}; save it as UTF-8"
+            raise SwarmError(f"{self.source}: {problem}") from None
+        except RecursionError:
+            raise SwarmError(f"{self.source}: nests deeper than {DEEPEST} levels") from None
+
+    def _read(self, node: yaml.Node, key: Key) -> Any:
+        self._values += 1
+        if len(key) > DEEPEST:
+            raise self._refusal(node, f"nests deeper than {DEEPEST} levels")
+        if self._values > MOST_VALUES:
+            raise self._refusal(node, f"holds more than {MOST_VALUES} values")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _plain_scalar(node.value)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._entry(item, item, (*key, i)) for i, item in enumerate(node.value)]
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise self._refusal(name, "a key must be a word")
+            if name.value in own:
+                first = self.lines[(*key, name.value)]
+                raise self._refusal(name, f"{name.value!r} is repeated; it is also on line {first}")
+            if name.value == "<<" and isinstance(value, yaml.MappingNode):
+                merged |= self._read(value, (*key, "<<"))
+            else:
+                own[name.value] = self._entry(name, value, (*key, name.value))
+        return merged | own
+
+    def _entry(self, start: yaml.Node, value: yaml.Node, key: Key) -> Any:
+        self.lines[key] = start.start_mark.line + 1
+        return self._read(value, key)
+
+    def _refusal(self, node: yaml.Node, problem: str) -> SwarmError:
+        return SwarmError(f"{self.source}:{node.start_mark.line + 1}: {problem}")
+
+
+def _plain_scalar(text: str) -> object:
+    if _WHOLE.fullmatch(text):
+        return int(text)
+    if _DECIMAL.fullmatch(text):
+        return float(text)
+    return _WORDS.get(text.lower(), text)

@@ -1,0 +1,123 @@
+"""From a file or a bundled name, and ``--set`` overrides, to a checked scenario."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.files import SHARE
+from swarm_spi.learning.baselines import NoSettings
+from swarm_spi.learning.catalogue import LEARNERS
+from swarm_spi.scenario.document import LARGEST_FILE, Document, Key
+from swarm_spi.scenario.model import LearnerChoice, Scenario
+from swarm_spi.schema import build, suggest
+from swarm_spi.tasks import TASKS, Task
+
+DEFAULT_TASK = "foraging"
+DEFAULT_LEARNER = "spi"
+#: The settings class of every learner that a scenario may name.
+LEARNER_SETTINGS = {name: settings for name, (_, settings) in LEARNERS.items()} | {
+    "scripted": NoSettings,
+    "none": NoSettings,
+}
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((SHARE / "config").glob("*.yaml"))}
+
+
+def locate(scenario: str | Path) -> Path:
+    """The file itself if there is one, else the bundled scenario of that name."""
+    path, known = Path(scenario), bundled()
+    if path.is_file():
+        return path
+    if str(scenario) in known:
+        return known[str(scenario)]
+    raise SwarmError(f"{scenario}: no such file or bundled scenario; {suggest(scenario, known)}")
+
+
+def load(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario:
+    """Read a scenario. Each override is ``key.path=value``, with the value in YAML."""
+    try:
+        with locate(scenario).open("rb") as file:
+            document = Document(file.read(LARGEST_FILE + 1), str(scenario))
+    except OSError as error:
+        raise SwarmError(f"{scenario}: {error.strerror}") from None
+    data = {} if document.data is None else document.data
+    overridden: dict[Key, str] = {}
+    for override in overrides:
+        key, value = _split(override)
+        overridden[key] = f"--set {override}"
+        data = _override(data, key, value, overridden[key])
+    try:
+        return parse(data)
+    except SettingError as error:
+        at = tuple(map(str, error.key))
+        blamed = [text for key, text in overridden.items() if key[: len(at)] == at[: len(key)]]
+        raise SwarmError(f"{(blamed or [document.place(error.key)])[-1]}: {error}") from None
+
+
+def parse(data: object) -> Scenario:
+    """Check plain data, shaped as the YAML is."""
+    if not isinstance(data, Mapping):
+        raise SettingError((), "a scenario is a mapping of keys, such as 'robots: 10'")
+    chosen = {"task": _task(data.get("task")), "learner": _learner(data.get("learner"))}
+    return build(Scenario, {**data, **chosen})
+
+
+def _named(section: str, value: object, default: str) -> tuple[str, dict[str, Any]]:
+    """A section's name and its other keys. A bare word stands for ``{name: word}``."""
+    keys = dict(value) if isinstance(value, Mapping) else {} if value is None else {"name": value}
+    return build(str, keys.pop("name", default), section, "name"), keys
+
+
+def _task(section: object) -> Task:
+    name, keys = _named("task", section, DEFAULT_TASK)
+    if name in TASKS:
+        return build(TASKS[name], keys, "task")
+    module, colon, attribute = name.partition(":")
+    if not colon:
+        advice = suggest(name, TASKS)
+        raise SettingError(
+            ("task", "name"), f"no task {name!r}; {advice} (or package.module:Class)"
+        )
+    try:
+        task = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise SettingError(("task", "name"), f"cannot import {name}: {error}") from None
+    if not (isinstance(task, type) and issubclass(task, Task)):
+        raise SettingError(("task", "name"), f"{name} is not a subclass of swarm_spi.tasks.Task")
+    return build(task, keys, "task")
+
+
+def _learner(section: object) -> LearnerChoice:
+    name, keys = _named("learner", section, DEFAULT_LEARNER)
+    if name not in LEARNER_SETTINGS:
+        advice = suggest(name, LEARNER_SETTINGS)
+        raise SettingError(("learner", "name"), f"no learner {name!r}; {advice}")
+    share = build(bool, keys.pop("share", True), "learner", "share")
+    return LearnerChoice(name, share, build(LEARNER_SETTINGS[name], keys, "learner"))
+
+
+def _split(override: str) -> tuple[Key, object]:
+    path, equals, text = override.partition("=")
+    key = tuple(part.strip() for part in path.split("."))
+    if not equals or not all(key):
+        raise SwarmError(f"--set {override}: write key.path=value, such as radio.loss=0.3")
+    return key, Document(text, f"--set {path}").data
+
+
+def _override(data: Any, key: Key, value: object, place: str) -> Any:
+    """A copy of ``data`` with the value at that key."""
+    if not key:
+        return value
+    first, rest = str(key[0]), key[1:]
+    if isinstance(data, list):
+        if first not in map(str, range(len(data))):
+            raise SwarmError(f"{place}: that list's entries are numbered 0 to {len(data) - 1}")
+        return [
+            _override(v, rest, value, place) if i == int(first) else v for i, v in enumerate(data)
+        ]
+    section = data if isinstance(data, dict) else {"name": data} if isinstance(data, str) else {}
+    return {**section, first: _override(section.get(first), rest, value, place)}

@@ -1,0 +1,154 @@
+"""What a scenario holds once it is read and checked."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from swarm_spi.errors import SettingError
+from swarm_spi.geometry import Pose
+from swarm_spi.hierarchy import HierarchySettings, Lead
+from swarm_spi.radio import RadioSettings
+from swarm_spi.schema import suggest
+from swarm_spi.settings import REQUIRED, setting
+from swarm_spi.tasks import Task
+
+MOST_ROBOTS = 5000
+LONGEST_NAME = 32
+#: In a fault, this stands for whichever robot leads the largest group.
+LEADER = "leader"
+
+
+def ros_name(name: str) -> str:
+    """A name that can be part of a topic. ``/tb1`` is taken as ``tb1``."""
+    bare = name.strip().strip("/")
+    if not re.fullmatch("[A-Za-z](_?[A-Za-z0-9])*", bare) or len(bare) > LONGEST_NAME:
+        raise SettingError(
+            ("name",),
+            f"ROS cannot use {name[:50]!r} as a name; start with a letter, then use up to "
+            f"{LONGEST_NAME} letters, digits and single underscores",
+        )
+    return bare
+
+
+@dataclass(frozen=True)
+class RobotSpec:
+    name: str = setting(REQUIRED, "The robot's ROS namespace.")
+    id: int = setting(
+        0, "Unique in the swarm; 0 takes its place in the list.", minimum=0, maximum=2**32 - 1
+    )
+    start: Pose | None = setting(None, "Where it starts; anywhere if null.")
+    lead: Lead = setting("allow", "Whether it should, may or must not become the leader.")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", ros_name(self.name))
+        if self.name == LEADER:
+            raise SettingError(("name",), f"{LEADER} is kept for whichever robot leads")
+
+
+@dataclass(frozen=True)
+class LearnerChoice:
+    name: str
+    share: bool
+    #: An instance of the named learner's own settings class.
+    settings: Any
+
+
+@dataclass(frozen=True)
+class Fault:
+    step: int = setting(REQUIRED, "The step at which it happens.", minimum=0)
+    do: Literal["kill", "reboot", "split"] = setting(
+        REQUIRED, "Silence robots, restart them with nothing learned, or cut them off the rest."
+    )
+    robots: str | tuple[str, ...] = setting(
+        (), "Names, or leader. If empty: the leader, or for a split the western half."
+    )
+    duration: int | None = setting(
+        None, "Steps until a killed robot reboots or a split heals; null for never.", minimum=1
+    )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        listed = (self.robots,) if isinstance(self.robots, str) else self.robots
+        return tuple(name.strip("/") for name in listed)
+
+
+@dataclass(frozen=True)
+class RosSettings:
+    processes: int = setting(
+        0, "How many processes share the robots; 0 for one per core.", minimum=0
+    )
+    speed: float = setting(
+        6.0,
+        "How many times faster than real time grid bodies run.",
+        exclusiveMinimum=0,
+        maximum=100,
+    )
+    network: bool = setting(False, "Let a simulation's traffic leave this machine.")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    task: Task
+    learner: LearnerChoice
+    name: str = setting("swarm", "Swarms with different names ignore each other.")
+    seed: int = setting(0, "Runs in one process repeat exactly for the same seed.", minimum=0)
+    steps: int = setting(2000, "Moves that each robot makes.", minimum=1, maximum=10**9)
+    radio: RadioSettings = setting(RadioSettings(), "How robots hear each other.")
+    hierarchy: bool | HierarchySettings = setting(
+        True, "False turns off the election, roles and sharing."
+    )
+    robots: int | tuple[RobotSpec, ...] = setting(
+        10,
+        "How many robots, named r1, r2 and so on, or a list of them.",
+        minimum=1,
+        maximum=MOST_ROBOTS,
+        minItems=1,
+        maxItems=MOST_ROBOTS,
+    )
+    faults: tuple[Fault, ...] = setting((), "Failures to script into the run.", maxItems=1000)
+    ros: RosSettings = setting(RosSettings(), "How a simulated swarm runs as ROS 2 nodes.")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", ros_name(self.name))
+        _require_unique("name", (robot.name for robot in self.roster))
+        _require_unique("id", (robot.id for robot in self.roster))
+        try:
+            self.task.check_starts([robot.start for robot in self.roster])
+        except SettingError as error:
+            raise error.under("robots") from None
+        for number, fault in enumerate(self.faults):
+            for name in fault.names:
+                if name != LEADER:
+                    self.robot(name, "faults", number, "robots")
+
+    @cached_property
+    def roster(self) -> tuple[RobotSpec, ...]:
+        """Every robot, each with its id."""
+        if isinstance(self.robots, int):
+            return tuple(RobotSpec(f"r{i}", i) for i in range(1, self.robots + 1))
+        return tuple(replace(r, id=r.id or i) for i, r in enumerate(self.robots, 1))
+
+    @property
+    def tree(self) -> HierarchySettings | None:
+        """The hierarchy's settings, or None if it is off."""
+        if isinstance(self.hierarchy, bool):
+            return HierarchySettings() if self.hierarchy else None
+        return self.hierarchy
+
+    def robot(self, name: str, *key: str | int) -> RobotSpec:
+        """The robot of that name. ``key`` is the setting that named it."""
+        for robot in self.roster:
+            if robot.name == name.strip("/"):
+                return robot
+        advice = suggest(name, (robot.name for robot in self.roster[:50]))
+        raise SettingError(key, f"no robot is called {name!r}; {advice}")
+
+
+def _require_unique(key: str, values: Iterable[object]) -> None:
+    seen = set()
+    for number, value in enumerate(values):
+        if value in seen:
+            raise SettingError(("robots", number, key), f"{value} is also another robot's {key}")
+        seen.add(value)

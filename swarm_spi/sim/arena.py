@@ -1,0 +1,64 @@
+"""The arena stands in for the physical world, and keeps the score."""
+
+from swarm_spi.robot import STAY
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.faults import FaultScript
+from swarm_spi.status import EPISODE, ArenaState, Items
+from swarm_spi.tasks import GridWorld
+
+
+class Arena:
+    """Robots are numbered as in the world: from 0, in the scenario's order."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.world = scenario.task.world([robot.start for robot in scenario.roster], scenario.seed)
+        self.faults = FaultScript(scenario)
+        #: How many actions each robot has taken.
+        self.steps = [0] * len(scenario.roster)
+        self._rewards = [0.0] * len(scenario.roster)
+        self._episodes: list[float] = []
+
+    def act(self, robot: int, action: int) -> None:
+        if action != STAY:
+            self.world.act(robot, action)
+        if self.steps[robot] == len(self._episodes) * EPISODE:
+            self._episodes.append(0.0)
+        self.steps[robot] += 1
+
+    def collect(self, robot: int) -> float:
+        """Score what the robot has earned since its last action began."""
+        if reward := self.world.collect(robot):
+            self._rewards[robot] += reward
+            self._episodes[(self.steps[robot] - 1) // EPISODE] += reward
+        return reward
+
+    def skip_to(self, robot: int, step: int) -> None:
+        """A robot that was down has missed those steps, and rejoins the others in theirs."""
+        while self.steps[robot] < step:
+            self.act(robot, STAY)
+
+    def state(self, finished: bool) -> ArenaState:
+        scenario, world = self.scenario, self.world
+        cell, shape, items = 0.0, (0, 0), []
+        if isinstance(world, GridWorld):
+            cell, shape = world.task.cell, world.task.shape
+            items = [
+                Items(world.task.things[item], tuple(c for c, _ in at), tuple(r for _, r in at))
+                for item, at in world.stacks.items()
+            ]
+        return ArenaState(
+            swarm=scenario.name,
+            step=max(self.steps),
+            steps=scenario.steps,
+            finished=finished,
+            radio_range=scenario.radio.range,
+            cell=cell,
+            columns=shape[0],
+            rows=shape[1],
+            items=tuple(items),
+            robots=tuple(robot.id for robot in scenario.roster),
+            rewards=tuple(self._rewards),
+            episodes=tuple(total / len(self._rewards) for total in self._episodes),
+            down=self.faults.state.down,
+        )

@@ -1,0 +1,89 @@
+"""The robots that share one process, behind one radio.
+
+A simulation hosts the whole swarm and hands every packet straight back to ``hear``. A ROS process
+hosts some of it, and packets come back through a topic.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from swarm_spi.geometry import Pose
+from swarm_spi.packet import PROTOCOL, Packet
+from swarm_spi.radio import Radio
+from swarm_spi.robot import Robot
+from swarm_spi.scenario import RobotSpec, Scenario
+from swarm_spi.sim.faults import Faults
+from swarm_spi.status import Status
+
+
+class Host:
+    def __init__(
+        self,
+        scenario: Scenario,
+        specs: Sequence[RobotSpec],
+        boots: random.Random,
+        load: Path | None = None,
+    ) -> None:
+        """``boots`` draws the robots' boot numbers; every boot starts from what ``load`` holds."""
+        self._scenario = scenario
+        self._specs = {spec.id: spec for spec in specs}
+        self._boots = boots
+        self._load = load
+        self._radio: Radio[Packet] = Radio(scenario.radio, scenario.seed + specs[0].id)
+        self._reboots: dict[int, int] = {}
+        self._dropped: Counter[str] = Counter()
+        #: Every hosted robot by id, dead or alive.
+        self.robots = {spec.id: self._boot(spec) for spec in specs}
+        self.live = dict(self.robots)
+
+    def place(self, robot: Robot, pose: Pose) -> None:
+        robot.pose = pose
+        self._radio.place(robot.id, pose.x, pose.y)
+
+    def hear(self, packet: Packet) -> None:
+        """Put a packet on the air, for the next tick of the hosted robots in range of it."""
+        if packet.protocol != PROTOCOL:
+            self._dropped["another protocol version"] += 1
+        elif packet.swarm != self._scenario.name:
+            self._dropped["another swarm"] += 1
+        elif not math.isfinite(packet.x + packet.y):
+            self._dropped["no valid position"] += 1
+        else:
+            self._radio.send(packet.sender, packet.x, packet.y, packet)
+
+    def tick(self, elapsed: int = 1) -> list[Packet]:
+        live = self.live
+        for receiver, packet in self._radio.deliver():
+            if receiver in live:
+                live[receiver].receive(packet)
+        return [packet for robot in live.values() for packet in robot.tick(elapsed)]
+
+    def suffer(self, faults: Faults) -> None:
+        for robot_id, count in zip(faults.rebooted, faults.reboots, strict=False):
+            if robot_id in self.robots and self._reboots.get(robot_id) != count:
+                self._reboots[robot_id] = count
+                pose = self.robots[robot_id].pose
+                self.robots[robot_id] = self._boot(replace(self._specs[robot_id], start=pose))
+        self.live = {i: robot for i, robot in self.robots.items() if i not in faults.down}
+        self._radio.split(frozenset(faults.apart).__contains__ if faults.apart else None)
+
+    def status(self, robot: Robot) -> Status:
+        status = robot.status()
+        dropped = [f"dropped {count} packets: {cause}" for cause, count in self._dropped.items()]
+        return replace(status, problems=(*status.problems, *dropped)) if dropped else status
+
+    def save(self, folder: Path) -> None:
+        for robot in self.robots.values():
+            robot.save(folder)
+
+    def _boot(self, spec: RobotSpec) -> Robot:
+        robot = Robot(self._scenario, spec, self._boots.getrandbits(32))
+        if self._load:
+            robot.load(self._load)
+        if spec.start:
+            self.place(robot, spec.start)
+        return robot

@@ -1,0 +1,71 @@
+"""A whole swarm in one process, in lockstep. The same scenario and seed repeat exactly."""
+
+import random
+from pathlib import Path
+
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.arena import Arena
+from swarm_spi.sim.host import Host
+from swarm_spi.status import Snapshot, Status
+
+
+class Swarm:
+    def __init__(self, scenario: Scenario, load: Path | None = None) -> None:
+        self.scenario = scenario
+        self.arena = Arena(scenario)
+        self.host = Host(scenario, scenario.roster, random.Random(f"{scenario.seed} boots"), load)
+        self.steps = 0
+        self._numbers = {robot.id: number for number, robot in enumerate(scenario.roster)}
+        self._earned = [0.0] * len(scenario.roster)
+        self._last_alive: dict[int, int] = {}
+        self._place_robots()
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.scenario.steps
+
+    def tick(self) -> None:
+        """One period of the radio."""
+        for packet in self.host.tick():
+            self.host.hear(packet)
+
+    def step(self) -> None:
+        """The radio's ticks; then all robots decide, and then they act in turn."""
+        arena, host, earned = self.arena, self.host, self._earned
+        if arena.faults.advance(self.steps, self._statuses):
+            self._last_alive.update(dict.fromkeys(host.live, self.steps))
+            host.suffer(arena.faults.state)
+            for robot_id in host.live:
+                arena.skip_to(self._numbers[robot_id], self.steps)
+        if self.scenario.hierarchy:
+            for _ in range(self.scenario.radio.ticks_per_step):
+                self.tick()
+        live = [(self._numbers[robot_id], robot) for robot_id, robot in host.live.items()]
+        actions = [(n, robot.step(arena.world.observe(n), earned[n])) for n, robot in live]
+        for number, action in actions:
+            arena.act(number, action)
+        for number, _ in live:
+            earned[number] = arena.collect(number)
+        self.steps += 1
+        if self.scenario.hierarchy:
+            self._place_robots()
+
+    def run(self) -> Snapshot:
+        while not self.finished:
+            self.step()
+        return self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        self._place_robots()
+        seconds = self.scenario.radio.ticks_per_step / self.scenario.radio.rate
+        down = self.arena.faults.state.down
+        silent = {i: (self.steps - self._last_alive[i]) * seconds for i in down}
+        state = self.arena.state(self.finished)
+        return Snapshot(self.steps * seconds, state, self._statuses(), silent)
+
+    def _statuses(self) -> tuple[Status, ...]:
+        return tuple(map(self.host.status, self.host.robots.values()))
+
+    def _place_robots(self) -> None:
+        for robot_id, robot in self.host.live.items():
+            self.host.place(robot, self.arena.world.pose(self._numbers[robot_id]))

@@ -1,0 +1,103 @@
+"""What a swarm shows to those who watch it. No robot decides anything from these."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from swarm_spi.geometry import Pose
+
+#: Rewards are reported per this many steps, as in Vorobiev and Rovbo (2019).
+EPISODE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """One robot's own account of itself. ``msg/Status.msg`` describes each field."""
+
+    id: int
+    name: str
+    pose: Pose
+    state: str = ""
+    leader: int = 0
+    parent: int = 0
+    children: tuple[int, ...] = ()
+    uppers: tuple[int, ...] = ()
+    neighbours: tuple[int, ...] = ()
+    quality: tuple[float, ...] = ()
+    role: str = ""
+    subgoal: str = ""
+    forecast: float = 0.0
+    sharing: bool = False
+    step: int = 0
+    reward: float = 0.0
+    last_rule: str = ""
+    stopped: str = ""
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    """The cells that hold one kind of item."""
+
+    name: str
+    columns: tuple[int, ...]
+    rows: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ArenaState:
+    """The world and the score. ``msg/ArenaState.msg`` describes each field."""
+
+    swarm: str
+    step: int
+    steps: int
+    finished: bool
+    radio_range: float
+    cell: float
+    columns: int
+    rows: int
+    items: tuple[Items, ...]
+    robots: tuple[int, ...]
+    rewards: tuple[float, ...]
+    episodes: tuple[float, ...]
+    down: tuple[int, ...]
+
+    @property
+    def reward(self) -> float:
+        """The mean total per robot."""
+        return sum(self.rewards) / max(1, len(self.rewards))
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The whole swarm at one moment, as far as the watcher has heard."""
+
+    time: float
+    arena: ArenaState | None
+    robots: tuple[Status, ...]
+    #: For each robot that has fallen silent, the seconds since it was last heard.
+    silent: Mapping[int, float] = field(default_factory=dict)
+
+    @property
+    def live(self) -> list[Status]:
+        return [robot for robot in self.robots if robot.id not in self.silent]
+
+    def branches(self) -> dict[int, list[Status]]:
+        """The live robots under each one's id; under 0, the root of each tree, largest first.
+
+        Statuses are taken at different moments, so a parent may be missing or the links may loop.
+        Every live robot still appears exactly once.
+        """
+        parents = {robot.id: robot.parent for robot in self.live}
+        sizes = dict.fromkeys(parents, 0)
+        for robot in parents:
+            path = {robot}
+            while parents[robot] in parents and parents[robot] not in path:
+                path.add(robot := parents[robot])
+            parents[robot] = 0
+            sizes[robot] += 1
+        branches = defaultdict(list)
+        for status in {robot.id: robot for robot in self.live}.values():
+            branches[parents[status.id]].append(status)
+        branches[0].sort(key=lambda root: -sizes[root.id])
+        return dict(branches)

@@ -1,0 +1,74 @@
+"""What robots have learned, as one JSON file each. ``docs/saving.md`` gives the format."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.files import write_atomically
+from swarm_spi.learning import Spaces
+from swarm_spi.schema import build
+
+FORMAT = "swarm_spi learned"
+VERSION = 1
+LARGEST_FILE = 2**28
+
+
+@dataclass(frozen=True)
+class Learned:
+    learner: str
+    settings: Mapping[str, Any]
+    sensors: Mapping[str, tuple[str, ...]]
+    actions: tuple[str, ...]
+    #: By part of the robot's mind: ``learner`` and whatever else has something to keep.
+    state: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def spaces(self) -> Spaces:
+        return Spaces.of(self.sensors, self.actions)
+
+
+def file_of(folder: Path, robot: str) -> Path:
+    return folder / f"{robot}.json"
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The robots' files, with r2 before r10."""
+    found = (path for path in folder.glob("*.json") if not path.name.startswith("."))
+    if files := sorted(found, key=lambda path: (len(path.name), path.name)):
+        return files
+    raise SwarmError(f"{folder}: holds nothing learned; write it with 'swarm-spi run --save'")
+
+
+def write(path: Path, learned: Learned) -> None:
+    content = {"format": FORMAT, "version": VERSION, **vars(learned)}
+    write_atomically(path, _compact({**content, "crc32": zlib.crc32(_compact(content))}))
+
+
+def read(path: Path) -> Learned:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise SwarmError(f"{path}: is over the limit of {LARGEST_FILE // 2**20} MiB")
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise SwarmError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise SwarmError(f"{path}: is damaged: {error}") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise SwarmError(f"{path}: was not written by 'swarm-spi run --save'")
+    if (version := content.get("version")) != VERSION:
+        raise SwarmError(f"{path}: has format version {version}; this swarm_spi reads {VERSION}")
+    if content.pop("crc32", None) != zlib.crc32(_compact(content)):
+        raise SwarmError(f"{path}: is damaged: its checksum does not match")
+    del content["format"], content["version"]
+    try:
+        return build(Learned, content)
+    except SettingError as error:
+        raise SwarmError(f"{path}: is damaged: {error}") from None
+
+
+def _compact(content: object) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()
