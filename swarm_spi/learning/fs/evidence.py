@@ -1,0 +1,80 @@
+"""What has followed one action, kept so that counting is cheap.
+
+A set of cases is an integer with a bit per remembered use of the action, the newest lowest. Each
+predicate has the set in which it held, so n(P and Q) is ``(p & q).bit_count()``.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary, each
+from swarm_spi.learning.fs.records import RecordFormat, bit_sets
+
+Cases = int
+
+
+class Evidence:
+    """The latest ``window`` records of one action. Counts cover those that have been digested."""
+
+    def __init__(self, vocabulary: Vocabulary, record_format: RecordFormat, window: int) -> None:
+        self._vocabulary = vocabulary
+        self._format = record_format
+        self.records: deque[bytes] = deque(maxlen=window)
+        #: How many records there have ever been, and how many of them are digested.
+        self.total = 0
+        self.digested = 0
+        self.everything: Cases = 0
+        self.rewards = np.zeros(0, np.float32)
+        #: The cases in which each predicate held before the action, by its bit less OUTCOMES.
+        self.before = [0] * (vocabulary.size - OUTCOMES)
+        self._after = [0] * vocabulary.values
+
+    def keep_latest(self, count: int) -> None:
+        """Forget all that is older."""
+        while len(self.records) > count:
+            self.records.popleft()
+
+    def digest(self) -> None:
+        kept = len(self.records)
+        fresh = min(self.total - self.digested, kept)
+        self.digested = self.total
+        self.everything = everything = (1 << kept) - 1
+        sets, rewards = self._format.unpack(list(self.records)[kept - fresh :])
+        self.rewards = np.concatenate((self.rewards, rewards))[-kept:]
+        pairs = zip(self._after + self.before, sets, strict=True)
+        sets = [(old << fresh | new) & everything for old, new in pairs]
+        self._after, self.before = sets[: len(self._after)], sets[len(self._after) :]
+
+    def where(self, conjunction: Conjunction) -> Cases:
+        """The cases in which the conjunction held before the action."""
+        return self._cases(conjunction, self.before)
+
+    def led_to(self, conjunction: Conjunction) -> Cases:
+        """The cases in which the conjunction, which is about the present, held after it."""
+        return self._cases(conjunction, self._after)
+
+    def unchanged(self) -> Cases:
+        """The cases in which every sensor kept its value."""
+        cases = self.everything
+        for before, after in zip(self.before, self._after, strict=False):
+            cases &= ~(before ^ after)
+        return cases
+
+    def paid_over(self, reward: float) -> Cases:
+        return bit_sets((self.rewards > reward)[None])[0]
+
+    def paid_under(self, reward: float) -> Cases:
+        return bit_sets((self.rewards < reward)[None])[0]
+
+    def mean_reward(self, cases: Cases) -> float:
+        raw = np.frombuffer(cases.to_bytes(len(self.rewards) // 8 + 1, "little"), np.uint8)
+        chosen = np.unpackbits(raw, count=len(self.rewards), bitorder="little").view(bool)
+        return float(self.rewards[::-1][chosen].sum(dtype=float)) / cases.bit_count()
+
+    def _cases(self, conjunction: Conjunction, sets: list[Cases]) -> Cases:
+        cases = self.everything
+        for predicate in each(conjunction):
+            negated, bit = divmod(predicate.bit_length() - 1, self._vocabulary.size)
+            cases &= ~sets[bit - OUTCOMES] if negated else sets[bit - OUTCOMES]
+        return cases
