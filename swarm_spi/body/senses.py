@@ -1,0 +1,122 @@
+"""Raw scans and odometry made usable, and the name of whichever is stale or plainly broken.
+
+Age is judged by arrival, because a robot's own stamps can be months off.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from swarm_spi.body.frames import ORIGIN, Points, between, is_finite, length, seen_from
+from swarm_spi.body.outline import covered
+from swarm_spi.body.profile import Profile
+from swarm_spi.geometry import Pose
+
+#: Seconds without news after which a sensor is stale. One lost scan at 5 Hz is borne, and the
+#: fastest TurtleBot has still braked to rest within a second.
+STALE_AFTER = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """The fields of a ``sensor_msgs/LaserScan`` that matter here."""
+
+    angle_min: float
+    angle_increment: float
+    range_min: float
+    range_max: float
+    ranges: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """The motion between two odometry readings, in the robot's frame at the first."""
+
+    motion: Pose = ORIGIN
+    #: The odometry was reset, so the motion is a guess from the step before.
+    guessed: bool = False
+    #: The odometry leapt further than the robot can drive, and not to its origin.
+    jumped: bool = False
+
+
+class Senses:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        #: The returns of the last sound scan, in the base frame.
+        self.points: Points = np.empty(0, complex)
+        self._arrived: dict[str, float] = {}
+        self._faults = {"scan": "", "odometry": ""}
+        self._ranges = b""
+        self._travel = 0.0  # since the ranges last changed
+        self._reading: tuple[Pose, float] | None = None
+        self._rates = (0.0, 0.0)
+
+    def problem(self, now: float) -> str | None:
+        """Why the robot must not move on these senses, if there is a reason."""
+        for sensor, fault in self._faults.items():
+            if sensor not in self._arrived:
+                return f"no {sensor} yet"
+            if abs(now - self._arrived[sensor]) > STALE_AFTER:
+                return f"{sensor} is stale"
+            if fault:
+                return f"{sensor} is broken: {fault}"
+        return None
+
+    def on_scan(self, scan: Scan, now: float) -> bool:
+        """Take in a scan, and say whether it is sound."""
+        self._arrived["scan"] = now
+        self._faults["scan"] = self._read(scan)
+        return not self._faults["scan"]
+
+    def on_odometry(self, pose: Pose, stamp: float, now: float) -> Step:
+        """Take in a reading. Only differences count, of both ``pose`` and ``stamp``."""
+        waited = now - self._arrived.get("odometry", now)
+        self._arrived["odometry"] = now
+        self._faults["odometry"] = "" if is_finite(pose) else "its pose is not a number"
+        if not is_finite(pose):
+            return Step()
+        last, last_stamp = self._reading or (pose, stamp)
+        self._reading = pose, stamp
+        seconds = stamp - last_stamp if 0 < stamp - last_stamp < 60 else max(waited, 0.05)
+        # A robot with stale odometry is stopped, so a long gap holds little motion.
+        step = self._judge(between(last, pose), pose, min(seconds, 2 * STALE_AFTER))
+        self._travel += length(step.motion) + self._profile.radius * abs(step.motion.yaw)
+        return step
+
+    def _judge(self, motion: Pose, pose: Pose, seconds: float) -> Step:
+        reach = 1.5 * self._profile.max_speed * seconds + 0.01
+        too_far = length(motion) - reach
+        too_round = abs(motion.yaw) - 1.5 * self._profile.max_turn_rate * seconds - 0.02
+        if max(too_far, too_round) > 0 and length(pose) < reach:
+            speed, turn_rate = self._rates
+            return Step(Pose(speed * seconds, 0.0, turn_rate * seconds), guessed=True)
+        if too_far > 0.2 or too_round > 0.5:
+            return Step(jumped=True)
+        self._rates = motion.x / seconds, motion.yaw / seconds
+        return Step(motion)
+
+    def _read(self, scan: Scan) -> str:
+        """Turn the scan into points, or say what is wrong with it."""
+        lidar = self._profile.lidar
+        ranges = np.asarray(scan.ranges, float)
+        if ranges.tobytes() != self._ranges:
+            self._ranges, self._travel = ranges.tobytes(), 0.0
+        elif self._travel > 0.1:
+            return "it stays the same while the robot moves"
+        sweep = abs(scan.angle_increment) * len(ranges)
+        if not (math.isfinite(scan.angle_min) and 0 < sweep < 2 * math.tau):
+            return "it has no beams, or impossible angles"
+        # 0, NaN and infinity all mean no return, and some drivers declare 0 to 100 m.
+        near, far = max(lidar.min_range, scan.range_min), min(lidar.max_range, scan.range_max)
+        beams = np.flatnonzero((ranges >= near) & (ranges <= far))
+        if len(beams) > 10 and np.ptp(ranges[beams]) < 0.001:
+            return "every beam gives the same range"
+        rays = ranges[beams] * np.exp(1j * (scan.angle_min + scan.angle_increment * beams))
+        points = seen_from(Pose(lidar.x, 0.0, lidar.yaw), rays)
+        points = points[~covered(self._profile, points)]
+        if len(points) < 3:
+            return "it sees nothing; is the lidar covered?"
+        self.points = points
+        return ""

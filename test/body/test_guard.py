@@ -1,0 +1,103 @@
+import math
+from dataclasses import replace
+
+import pytest
+from support.base import Base, Rig, box, walls_of
+
+from swarm_spi.body import PROFILES, STILL, Floor, Guard, Velocity
+from swarm_spi.geometry import Pose
+
+FLOOR = Floor(8, 7, 0.6)
+START = Pose(2.1, 2.1, 0.0)
+
+
+def commanded(velocity, model="tb3_burger", extra=()):
+    rig = Rig(Base(PROFILES[model], START, [*walls_of(FLOOR), *extra]), FLOOR, START)
+    rig.command = lambda: velocity
+    rig.run(1.5)
+    return rig
+
+
+def test_nothing_passes_before_the_sensors_speak():
+    guard = Guard(PROFILES["tb3_burger"])
+    guard.on_command(Velocity(0.1, 0), 0)
+    assert (guard.velocity(0), guard.stopped) == (STILL, "no scan yet")
+
+
+def test_speeds_are_limited_to_the_profile():
+    rig = commanded(Velocity(5, -9))
+    assert rig.guard.velocity(rig.base.time) == Velocity(0.22, -2.84)
+
+
+@pytest.mark.parametrize("model", PROFILES)
+@pytest.mark.parametrize("direction", [1, -1])
+def test_full_speed_at_a_wall_stops_short_of_it(model, direction):
+    rig = commanded(Velocity(direction, 0), model)
+    rig.base.quirks = replace(rig.base.quirks, slip=(0, 0))
+    rig.run(15)
+    profile, wall = PROFILES[model], FLOOR.edges[direction > 0]
+    gap = (wall - rig.base.pose.x - profile.offset) * direction - profile.length / 2
+    assert 0.01 < gap < 0.2
+    assert rig.guard.stopped == "an obstacle is " + ("ahead" if direction > 0 else "behind")
+    rig.command = lambda: Velocity(-0.1 * direction, 0)
+    rig.run(1)
+    assert rig.base.speed * direction < 0
+
+
+def test_a_tail_is_not_swung_into_an_obstacle():
+    rig = commanded(Velocity(0, 0.5), "tb3_waffle_pi", box(1.7, 1.7, 2.5, 1.9))
+    rig.run(3)
+    assert rig.guard.stopped == "there is no room to turn"
+    assert rig.base.pose.yaw < 0.35
+
+
+def test_a_dead_controller_stops_the_commands_within_half_a_second():
+    rig = commanded(Velocity(0.2, 0))
+    rig.command = lambda: None
+    rig.run(0.4)
+    assert (rig.guard.velocity(rig.base.time), rig.guard.stopped) == (STILL, "commands are stale")
+
+
+def test_a_command_that_is_not_a_number_is_a_stop():
+    rig = commanded(Velocity(math.nan, 0))
+    assert (rig.base.pose, rig.guard.stopped) == (START, "the command is not a number")
+
+
+def test_teleop_overrides_the_controller_while_it_is_heard():
+    rig = commanded(Velocity(0.1, 0))
+    rig.guard.on_command(Velocity(0, 1), rig.base.time, manual=True)
+    rig.run(0.2)
+    assert rig.guard.velocity(rig.base.time) == Velocity(0, 1)
+    rig.run(0.2)
+    assert rig.guard.velocity(rig.base.time) == Velocity(0.1, 0)
+
+
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        ({"ranges": []}, "no beams"),
+        ({"angle_increment": 0.0}, "impossible angles"),
+        ({"angle_min": math.nan}, "impossible angles"),
+        ({"ranges": [0.0, math.nan, math.inf, -math.inf] * 60}, "sees nothing"),
+        ({"ranges": [0.164] * 240}, "same range"),
+        ({"ranges": [1.0, 2.0] * 120}, "stays the same"),
+    ],
+)
+def test_a_broken_lidar_stops_the_robot_and_is_named(damage, fault):
+    rig = commanded(Velocity(0.2, 0))
+    rig.read_scan = lambda: replace(rig.base.scan(), **damage)
+    rig.run(1.5)
+    assert rig.base.speed == 0
+    assert rig.guard.stopped.startswith("scan is broken")
+    assert fault in rig.guard.stopped
+    rig.read_scan = rig.base.scan
+    rig.run(1)
+    assert rig.base.speed > 0
+
+
+def test_broken_odometry_stops_the_robot_and_is_named():
+    rig = commanded(Velocity(0.2, 0))
+    rig.read_odometry = lambda: Pose(math.nan, 0)
+    rig.run(0.5)
+    assert rig.base.speed == 0
+    assert rig.guard.stopped == "odometry is broken: its pose is not a number"
