@@ -1,0 +1,15 @@
+# One robot's part in keeping the swarm apart: the cells that it holds, and its answers to the
+# other robots' claims. Each message is complete, so any may be lost.
+
+uint32 robot            # the sender's id
+uint32 boot             # drawn at random each time the sender starts
+uint32 serial           # counts the sender's messages since it started
+
+# Column and row of the cell that the sender stands in, then of the cell that it claims, if any.
+# Empty while it does not know where it is.
+uint16[<=4] cells
+
+# One entry for each robot of the scenario, in order of id.
+uint32[<=1024] boots    # with serials, the last message heard from that robot; 0 for none
+uint32[<=1024] serials
+bool[<=1024] agreed     # the sender agrees to the claim in that message
