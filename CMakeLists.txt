@@ -36,6 +36,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION "${python_dir}" PATTERN "*.pyc" EXCLUDE)
 install(DIRECTORY config msg DESTINATION "${python_dir}/${PROJECT_NAME}/share")
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
+install(FILES plugin.xml DESTINATION share/${PROJECT_NAME})
 install(PROGRAMS scripts/swarm-spi DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS scripts/swarm-spi DESTINATION bin)
 

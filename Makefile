@@ -3,7 +3,7 @@ PYTHON ?= python3
 IN_ENV := source scripts/env.sh &&
 HAS_ROS := test -d .work/install
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint setup gazebo gazebo-setup
 
 demo:
 	@$(PYTHON) scripts/bootstrap.py
@@ -11,9 +11,17 @@ demo:
 
 test: lint
 	$(IN_ENV) pytest
+	$(IN_ENV) PYTEST_QT_API=pyqt5 pytest -m qt
 
 lint: setup
 	$(IN_ENV) ruff check && ruff format --check && mypy && lint-imports
 
 setup:
 	@$(PYTHON) scripts/bootstrap.py --tests
+
+gazebo: gazebo-setup
+	@$(IN_ENV) exec swarm-spi run gazebo --gazebo
+
+gazebo-setup:
+	@$(PYTHON) scripts/bootstrap.py
+	@$(IN_ENV) python scripts/gazebo_setup.py

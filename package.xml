@@ -10,18 +10,27 @@
   <buildtool_depend>ament_cmake_python</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
-  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python_qt_binding</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>rqt_gui</exec_depend>
+  <exec_depend>rqt_gui_py</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <!-- setup.py takes pip's requirements from these. -->
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-defusedxml</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-networkx</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-qtpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
@@ -33,5 +42,6 @@
 
   <export>
     <build_type>ament_cmake</build_type>
+    <rqt_gui plugin="${prefix}/plugin.xml"/>
   </export>
 </package>

@@ -13,6 +13,8 @@ LIBRARIES = [
     for key in MANIFEST.iterfind("exec_depend")
     if key.text.startswith("python3-")
 ]
+#: Ubuntu has no package of these, and a robot does not need them.
+RECORDING = ["mcap>=1.7", "mcap-ros2-support"]
 SHARED = {"swarm_spi.share.config": "config", "swarm_spi.share.msg": "msg"}
 
 setup(
@@ -27,8 +29,9 @@ setup(
     package_dir=SHARED,
     package_data={"": ["py.typed", "*.xml"], **{package: ["*.*"] for package in SHARED}},
     entry_points={"console_scripts": ["swarm-spi = swarm_spi.cli:main"]},
-    install_requires=[PIP_NAMES.get(library, library) for library in LIBRARIES],
+    install_requires=[*(PIP_NAMES.get(library, library) for library in LIBRARIES), *RECORDING],
     extras_require={
         "gym": ["gymnasium", "pettingzoo"],
+        "inspector": ["PyQt6"],
     },
 )

@@ -3,7 +3,7 @@ name: foraging
 seed: 0
 steps: 2000
 task: {name: foraging, size: 25, food: 100, vision: 1, cell: 0.5}
-learner: {name: spi, share: true}
+learner: {name: fs, share: true}
 radio: {range: 5.0, loss: 0.0}
 hierarchy: true
 robots: 10

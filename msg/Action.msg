@@ -5,3 +5,7 @@ uint32 robot    # id
 uint32 run      # 0 asks for the current Percept
 uint32 step
 int16 action    # an index into the task's actions, or -1 to stay still
+
+# Only from a robot that drives, once its wheels have carried the action out
+Pose[<=1] pose  # the centre of the cell, and the heading, at which the action left it
+bool blocked    # it could not enter the cell ahead

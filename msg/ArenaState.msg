@@ -15,3 +15,6 @@ uint32[<=5000] robots       # ids, in the scenario's order
 float64[<=5000] rewards     # each one's total
 float64[<=10000] episodes   # the mean reward per robot in each 100 steps
 uint32[<=5000] down         # ids that a scripted fault has killed
+
+string<=32[<=8] measure_names    # figures of the task's own, such as waiting_time
+float64[<=8] measures

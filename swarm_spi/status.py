@@ -61,11 +61,18 @@ class ArenaState:
     rewards: tuple[float, ...]
     episodes: tuple[float, ...]
     down: tuple[int, ...]
+    measure_names: tuple[str, ...] = ()
+    measures: tuple[float, ...] = ()
 
     @property
     def reward(self) -> float:
         """The mean total per robot."""
         return sum(self.rewards) / max(1, len(self.rewards))
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The task's own measures by name."""
+        return dict(zip(self.measure_names, self.measures, strict=False))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +88,12 @@ class Snapshot:
     @property
     def live(self) -> list[Status]:
         return [robot for robot in self.robots if robot.id not in self.silent]
+
+    @property
+    def rewards(self) -> dict[int, float]:
+        """Each robot's total. The arena's count, unlike the robot's own, outlasts a reboot."""
+        scored = zip(self.arena.robots, self.arena.rewards, strict=False) if self.arena else ()
+        return {robot.id: robot.reward for robot in self.robots} | dict(scored)
 
     def branches(self) -> dict[int, list[Status]]:
         """The live robots under each one's id; under 0, the root of each tree, largest first.

@@ -43,6 +43,15 @@ def files_in(folder: Path) -> list[Path]:
     raise SwarmError(f"{folder}: holds nothing learned; write it with 'swarm-spi run --save'")
 
 
+def check_replaceable(path: Path) -> None:
+    """A file of that name that we did not write, or cannot read, is not ours to replace."""
+    try:
+        if path.exists():
+            read(path)
+    except SwarmError as error:
+        raise SwarmError(f"{error}; move it away or save elsewhere") from None
+
+
 def write(path: Path, learned: Learned) -> None:
     content = {"format": FORMAT, "version": VERSION, **vars(learned)}
     write_atomically(path, _compact({**content, "crc32": zlib.crc32(_compact(content))}))

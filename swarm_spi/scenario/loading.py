@@ -15,9 +15,11 @@ from swarm_spi.schema import build, suggest
 from swarm_spi.tasks import TASKS, Task
 
 DEFAULT_TASK = "foraging"
-DEFAULT_LEARNER = "spi"
+DEFAULT_LEARNER = "fs"
 #: The settings class of every learner that a scenario may name.
-LEARNER_SETTINGS = {name: settings for name, (_, settings) in LEARNERS.items()} | {
+LEARNER_SETTINGS: dict[str, type[object]] = {
+    name: settings for name, (_, settings) in LEARNERS.items()
+} | {
     "scripted": NoSettings,
     "none": NoSettings,
 }

@@ -10,6 +10,7 @@ from swarm_spi.errors import SettingError
 from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import HierarchySettings, Lead
 from swarm_spi.radio import RadioSettings
+from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
 from swarm_spi.schema import suggest
 from swarm_spi.settings import REQUIRED, setting
 from swarm_spi.tasks import Task
@@ -37,6 +38,9 @@ class RobotSpec:
     name: str = setting(REQUIRED, "The robot's ROS namespace.")
     id: int = setting(
         0, "Unique in the swarm; 0 takes its place in the list.", minimum=0, maximum=2**32 - 1
+    )
+    model: str = setting(
+        DEFAULT_MODEL, "The kind of robot, where it drives: a TurtleBot or one of body.models."
     )
     start: Pose | None = setting(None, "Where it starts; anywhere if null.")
     lead: Lead = setting("allow", "Whether it should, may or must not become the leader.")
@@ -79,9 +83,9 @@ class RosSettings:
     processes: int = setting(
         0, "How many processes share the robots; 0 for one per core.", minimum=0
     )
-    speed: float = setting(
-        6.0,
-        "How many times faster than real time grid bodies run.",
+    speed: float | None = setting(
+        None,
+        "How many times faster than real time grid bodies run; null for 6, or less in a crowd.",
         exclusiveMinimum=0,
         maximum=100,
     )
@@ -109,11 +113,15 @@ class Scenario:
     )
     faults: tuple[Fault, ...] = setting((), "Failures to script into the run.", maxItems=1000)
     ros: RosSettings = setting(RosSettings(), "How a simulated swarm runs as ROS 2 nodes.")
+    body: BodySettings = setting(BodySettings(), "How robots drive, on a floor or in Gazebo.")
+    gazebo: GazeboSettings = setting(GazeboSettings(), "How Gazebo simulates them.")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", ros_name(self.name))
         _require_unique("name", (robot.name for robot in self.roster))
         _require_unique("id", (robot.id for robot in self.roster))
+        for number, robot in enumerate(self.roster):
+            self.body.profile(robot.model, "robots", number, "model")
         try:
             self.task.check_starts([robot.start for robot in self.roster])
         except SettingError as error:

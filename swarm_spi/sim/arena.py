@@ -1,10 +1,11 @@
 """The arena stands in for the physical world, and keeps the score."""
 
-from swarm_spi.robot import STAY
+from collections.abc import Callable, Sequence
+
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.faults import FaultScript
-from swarm_spi.status import EPISODE, ArenaState, Items
-from swarm_spi.tasks import GridWorld
+from swarm_spi.status import EPISODE, ArenaState, Items, Status
+from swarm_spi.tasks import STAY, GridWorld
 
 
 class Arena:
@@ -17,10 +18,11 @@ class Arena:
         #: How many actions each robot has taken.
         self.steps = [0] * len(scenario.roster)
         self._rewards = [0.0] * len(scenario.roster)
-        self._episodes: list[float] = []
+        self._episodes = [0.0]
 
-    def act(self, robot: int, action: int) -> None:
-        if action != STAY:
+    def act(self, robot: int, action: int, *, blocked: bool = False) -> None:
+        """``blocked`` says that a real body tried the action and could not move."""
+        if action != STAY and not blocked:
             self.world.act(robot, action)
         if self.steps[robot] == len(self._episodes) * EPISODE:
             self._episodes.append(0.0)
@@ -30,13 +32,19 @@ class Arena:
         """Score what the robot has earned since its last action began."""
         if reward := self.world.collect(robot):
             self._rewards[robot] += reward
-            self._episodes[(self.steps[robot] - 1) // EPISODE] += reward
+            self._episodes[max(0, self.steps[robot] - 1) // EPISODE] += reward
         return reward
 
-    def skip_to(self, robot: int, step: int) -> None:
-        """A robot that was down has missed those steps, and rejoins the others in theirs."""
-        while self.steps[robot] < step:
-            self.act(robot, STAY)
+    def play_faults(self, statuses: Callable[[], Sequence[Status]], step: int = 0) -> bool:
+        """Begin and end the faults that are due, and say whether there were any."""
+        step, were_down = max(step, *self.steps), self.faults.state.down
+        if not self.faults.advance(step, statuses):
+            return False
+        for number, robot in enumerate(self.scenario.roster):
+            # A robot that was down has missed those steps, and rejoins the others in theirs.
+            while robot.id in were_down and self.steps[number] < step:
+                self.act(number, STAY)
+        return True
 
     def state(self, finished: bool) -> ArenaState:
         scenario, world = self.scenario, self.world
@@ -47,6 +55,7 @@ class Arena:
                 Items(world.task.things[item], tuple(c for c, _ in at), tuple(r for _, r in at))
                 for item, at in world.stacks.items()
             ]
+        measures = world.measures()
         return ArenaState(
             swarm=scenario.name,
             step=max(self.steps),
@@ -61,4 +70,6 @@ class Arena:
             rewards=tuple(self._rewards),
             episodes=tuple(total / len(self._rewards) for total in self._episodes),
             down=self.faults.state.down,
+            measure_names=tuple(measures),
+            measures=tuple(measures.values()),
         )

@@ -5,13 +5,15 @@ that answers its current percept, and answers every action with that percept. So
 costs a moment, and a repeated one nothing.
 """
 
+import math
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from swarm_spi.geometry import Pose
-from swarm_spi.robot import STAY, Robot
+from swarm_spi.robot import Robot
 from swarm_spi.sim.arena import Arena
+from swarm_spi.tasks import STAY
 
 #: Ticks before an unanswered action is sent again: a round trip takes at most two.
 PATIENCE = 3
@@ -33,6 +35,8 @@ class Action:
     run: int
     step: int
     action: int
+    pose: Pose | None = None
+    blocked: bool = False
 
 
 class RobotEnd:
@@ -82,8 +86,13 @@ class WorldEnd:
             asking[action.robot] = number
             current = (action.run, action.step) == (self._run, arena.steps[number])
             known = STAY <= action.action < len(arena.scenario.task.actions)
-            if current and known and action.step < arena.scenario.steps:
-                arena.act(number, action.action)
+            alive = action.robot not in arena.faults.state.down
+            due = current and known and alive and action.step < arena.scenario.steps
+            if due:
+                arena.act(number, action.action, blocked=action.blocked)
+            if (pose := action.pose) and math.isfinite(pose.x + pose.y + pose.yaw):
+                arena.world.place(number, pose)
+            if due:
                 self._earned[action.robot] = arena.collect(number)
         return [self._percept(robot, number) for robot, number in asking.items()]
 

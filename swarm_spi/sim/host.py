@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from swarm_spi import storage
+from swarm_spi.files import check_writable
 from swarm_spi.geometry import Pose
 from swarm_spi.packet import PROTOCOL, Packet
 from swarm_spi.radio import Radio
@@ -18,6 +20,16 @@ from swarm_spi.robot import Robot
 from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.sim.faults import Faults
 from swarm_spi.status import Status
+
+
+def check_folders(scenario: Scenario, load: Path | None, save: Path | None) -> None:
+    """Refuse now, not after the run, what cannot be loaded or saved."""
+    if load:
+        Host(scenario, scenario.roster, random.Random(), load)
+    if save:
+        check_writable(save)
+        for spec in scenario.roster:
+            storage.check_replaceable(storage.file_of(save, spec.name))
 
 
 class Host:

@@ -1,11 +1,13 @@
 """A whole swarm in one process, in lockstep. The same scenario and seed repeat exactly."""
 
 import random
+import time
+from collections.abc import Generator
 from pathlib import Path
 
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.arena import Arena
-from swarm_spi.sim.host import Host
+from swarm_spi.sim.host import Host, check_folders
 from swarm_spi.status import Snapshot, Status
 
 
@@ -32,11 +34,9 @@ class Swarm:
     def step(self) -> None:
         """The radio's ticks; then all robots decide, and then they act in turn."""
         arena, host, earned = self.arena, self.host, self._earned
-        if arena.faults.advance(self.steps, self._statuses):
+        if arena.play_faults(self._statuses, self.steps):
             self._last_alive.update(dict.fromkeys(host.live, self.steps))
             host.suffer(arena.faults.state)
-            for robot_id in host.live:
-                arena.skip_to(self._numbers[robot_id], self.steps)
         if self.scenario.hierarchy:
             for _ in range(self.scenario.radio.ticks_per_step):
                 self.tick()
@@ -54,6 +54,22 @@ class Swarm:
         while not self.finished:
             self.step()
         return self.snapshot()
+
+    def snapshots(
+        self, save: Path | None = None, period: float = 0.1
+    ) -> Generator[Snapshot, None, None]:
+        """Run, pausing every ``period`` seconds. Closing the generator early still saves."""
+        check_folders(self.scenario, None, save)
+        try:
+            while not self.finished:
+                due = time.monotonic() + period
+                self.step()
+                while not self.finished and time.monotonic() < due:
+                    self.step()
+                yield self.snapshot()
+        finally:
+            if save:
+                self.host.save(save)
 
     def snapshot(self) -> Snapshot:
         self._place_robots()

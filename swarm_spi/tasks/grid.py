@@ -169,6 +169,12 @@ class GridWorld(World):
     def pose(self, robot: int) -> Pose:
         return self.task.centre(self.cells[robot], self.headings[robot])
 
+    def place(self, robot: int, pose: Pose) -> None:
+        cell = self.task.cell_at(pose)
+        if cell != self.cells[robot] and self.task.is_floor(cell):
+            self.move(robot, cell)
+        self.headings[robot] = heading_of(pose)
+
     def move(self, robot: int, cell: Cell) -> None:
         """Bring a robot to another cell of the floor."""
         left, self.cells[robot] = self.cells[robot], cell

@@ -9,6 +9,8 @@ from swarm_spi.errors import SettingError
 from swarm_spi.geometry import Pose
 
 Policy = Callable[[Sequence[int]], int]
+#: In place of an action: do nothing this step.
+STAY = -1
 
 
 class World(ABC):
@@ -29,6 +31,13 @@ class World(ABC):
     @abstractmethod
     def pose(self, robot: int) -> Pose:
         """Where the robot is, which decides whom its radio reaches."""
+
+    def place(self, robot: int, pose: Pose) -> None:  # noqa: B027
+        """A robot that drives has said where it is."""
+
+    def measures(self) -> Mapping[str, float]:
+        """Up to eight figures of the task's own, by name, to report beside the reward."""
+        return {}
 
 
 @dataclass(frozen=True)

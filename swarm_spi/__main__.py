@@ -1,0 +1,3 @@
+from swarm_spi.cli import main
+
+main()

@@ -1,0 +1,52 @@
+"""The ``swarm-spi`` command. Each module of ``commands`` is one sub-command.
+
+Those modules import the rest of the package only when they run, to keep ``--help`` quick.
+"""
+
+import importlib
+import pkgutil
+import sys
+
+import click
+
+from swarm_spi.cli import commands
+from swarm_spi.errors import SwarmError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SwarmError as error:
+            raise click.ClickException(str(error)) from None
+        except ImportError as error:
+            if error.name not in ("rclpy", "rcl_interfaces", "swarm_spi.msg", "swarm_spi"):
+                raise
+            raise click.ClickException(
+                "this needs ROS 2: source a workspace in which colcon has built swarm_spi, or in a "
+                "checkout run 'make setup' and 'source scripts/env.sh'"
+            ) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="swarm_spi")
+def cli() -> None:
+    """Robot swarms that organise themselves and learn rules a person can read.
+
+    SCENARIO is a YAML file or the name of a bundled one. Try: swarm-spi run foraging
+    """
+
+
+def main() -> None:
+    # Rules and trees hold characters that a terminal set to ASCII or Latin-1 cannot show.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    cli(prog_name="swarm-spi")

@@ -1,0 +1,43 @@
+import click
+
+from swarm_spi.cli import options
+
+network = click.option("--network", is_flag=True, help="Let a simulation leave this machine.")
+
+
+class _RosCommand(click.Command):
+    """Leaves everything from ``--ros-args`` on to rclpy, which reads it from ``sys.argv``."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = args[: args.index("--ros-args")] if "--ros-args" in args else args
+        return super().parse_args(ctx, own)
+
+
+@click.group("node")
+def command() -> None:
+    """Run one ROS 2 process of a swarm.
+
+    Parameters follow --ros-args, as in: --ros-args -p scenario:=foraging
+    """
+
+
+@command.command(cls=_RosCommand)
+@click.argument("names", nargs=-1, required=True)
+@options.real
+@network
+def robots(names: tuple[str, ...], real: bool, network: bool) -> None:
+    """Host the named robots, each as a node in the namespace of its name."""
+    from swarm_spi.ros import host
+    from swarm_spi.scenario.model import ros_name
+
+    host.main(list(dict.fromkeys(map(ros_name, names))), real=real, network=network)
+
+
+@command.command(cls=_RosCommand)
+@options.real
+@network
+def arena(real: bool, network: bool) -> None:
+    """Serve the world, play the scripted faults and end the run."""
+    from swarm_spi.ros import arena
+
+    arena.main(real=real, network=network)

@@ -1,0 +1,21 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+
+import click
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+scenario = click.argument("source", metavar="SCENARIO")
+overrides = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a key of the scenario, such as radio.loss=0.3. Repeatable.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object only.")
+load = click.option("--load", type=FOLDER, help="Start from what this folder's robots learned.")
+save = click.option("--save", type=FOLDER, help="Keep what is learned in this folder.")
+real = click.option("--real", is_flag=True, help="The swarm on hardware, not a simulation.")

@@ -1,0 +1,146 @@
+"""Shows a run as it goes, and its result."""
+
+import json
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+
+import click
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from swarm_spi.cli import terminal
+from swarm_spi.errors import SwarmError
+from swarm_spi.interruption import interruption
+from swarm_spi.scenario import Scenario
+from swarm_spi.status import EPISODE, Snapshot
+
+Show = Callable[[Snapshot], None]
+
+#: Seconds between frames on a terminal, and at most between lines anywhere else.
+FRAME, LINE = 0.15, 10.0
+#: The shell's status for a command that Ctrl-C ended.
+INTERRUPTED = 130
+
+
+def follow(scenario: Scenario, run: Generator[Snapshot, None, None], *, as_json: bool) -> None:
+    """Drive the run to its end or to Ctrl-C, and print the result either way."""
+    console, last = terminal.console(stderr=as_json), None
+    display = _live if console.is_terminal else _lines
+    with interruption() as interrupted, closing(run), display(console, scenario) as show:
+        for last in run:
+            show(last)
+            if interrupted.is_set():
+                break
+    if last and last.arena:
+        if as_json:
+            click.echo(json.dumps(result(scenario, last)))
+        else:
+            console.print(*terminal.forest(last), _summary(last), sep="\n", soft_wrap=True)
+    if interrupted.is_set():
+        raise SystemExit(INTERRUPTED)
+    if not (last and last.arena and last.arena.finished):
+        raise SwarmError("the arena ended before the run did")
+    if last.arena.step < scenario.steps:
+        raise SwarmError(f"no robot was left after step {last.arena.step} of {scenario.steps}")
+
+
+def result(scenario: Scenario, snapshot: Snapshot) -> dict[str, object]:
+    arena, rewards = snapshot.arena, snapshot.rewards
+    assert arena
+    robots = [
+        {
+            "id": robot.id,
+            "name": robot.name,
+            "alive": (alive := robot.id not in snapshot.silent),
+            "leader": robot.leader if alive and robot.leader else None,
+            "parent": robot.parent if alive and robot.parent else None,
+            "role": robot.role if alive and robot.role else None,
+            "reward": rewards[robot.id],
+        }
+        for robot in snapshot.robots
+    ]
+    return {
+        **arena.figures,
+        "reward": arena.reward,
+        "episodes": arena.episodes,
+        "steps": arena.step,
+        "seed": scenario.seed,
+        "learner": scenario.learner.name,
+        "sharing": any(robot.sharing for robot in snapshot.robots),
+        "robots": robots,
+    }
+
+
+def title(scenario: Scenario) -> str:
+    robots = terminal.count(len(scenario.roster), "robot")
+    return f"{scenario.name}: {robots}, learner {scenario.learner.name}, seed {scenario.seed}"
+
+
+def frame(scenario: Scenario, snapshot: Snapshot, height: int) -> Group:
+    """The live view, in at most that many lines."""
+    arena = snapshot.arena
+    step = arena.step if arena else 0
+    heading = Table.grid(padding=(0, 2))
+    bar = ProgressBar(scenario.steps, step, width=20)
+    heading.add_row(Text(title(scenario), "bold"), bar, f"step {step}/{scenario.steps}")
+    score = Text(_state(snapshot), no_wrap=True)
+    if arena:
+        score.append("  " + terminal.sparkline(arena.episodes[: step // EPISODE][-30:]), "green")
+    rows, room = terminal.forest(snapshot), max(1, height - 4)
+    if len(rows) > room:
+        rows[room - 1 :] = [Text(f"… and {len(rows) - room + 1} more", "dim")]
+    return Group(heading, score, Text(), *rows)
+
+
+@contextmanager
+def _live(console: Console, scenario: Scenario) -> Iterator[Show]:
+    drawn = 0.0
+
+    def show(snapshot: Snapshot) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > FRAME:
+            live.update(frame(scenario, snapshot, console.height), refresh=True)
+            drawn = time.monotonic()
+
+    with Live(title(scenario), console=console, auto_refresh=False, transient=True) as live:
+        yield show
+
+
+@contextmanager
+def _lines(console: Console, scenario: Scenario) -> Iterator[Show]:
+    """A line for each tenth of the run, and one now and then if that takes long."""
+    shown, printed = 0, time.monotonic()
+
+    def show(snapshot: Snapshot) -> None:
+        nonlocal shown, printed
+        step = snapshot.arena.step if snapshot.arena else 0
+        tenth = 10 * step // scenario.steps
+        if tenth > shown or time.monotonic() - printed > LINE:
+            console.out(f"step {step}/{scenario.steps}: {_state(snapshot)}")
+            shown, printed = tenth, time.monotonic()
+
+    console.out(title(scenario))
+    yield show
+
+
+def _state(snapshot: Snapshot) -> str:
+    if not (snapshot.arena and snapshot.arena.step):
+        return f"starting, {terminal.count(len(snapshot.live), 'robot')} heard"
+    return f"reward {snapshot.arena.reward:.1f} per robot; {terminal.groups(snapshot)}"
+
+
+def _summary(snapshot: Snapshot) -> Text:
+    arena = snapshot.arena
+    assert arena
+    sharing = "on" if any(robot.sharing for robot in snapshot.robots) else "off"
+    words = f"Reward {arena.reward:.1f} per robot in {terminal.count(arena.step, 'step')}"
+    if (whole := arena.step // EPISODE) > 1:
+        first, last = arena.episodes[0], arena.episodes[whole - 1]
+        words += f" ({first:.1f} in the first {EPISODE}, {last:.1f} in the last)"
+    for name, value in arena.figures.items():
+        words += f"; {name.replace('_', ' ')} {value:.1f}"
+    return Text(f"{words}; sharing {sharing}.", "bold")

@@ -1,0 +1,72 @@
+"""The arena's node: it serves the world, plays the scripted faults and ends the run."""
+
+from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.runtime import Runtime, running
+from swarm_spi.ros.topics import ACTIONS, ARENA, FAULTS, PERCEPTS
+from swarm_spi.ros.watch import Watch
+from swarm_spi.sim.arena import Arena
+from swarm_spi.sim.exchange import WorldEnd
+from swarm_spi.status import Snapshot
+
+#: Seconds between two states of the arena.
+REPORT_PERIOD = 0.2
+#: Seconds that the run waits, at its start and its end, for a robot that is not heard.
+PATIENCE = 15.0
+#: Seconds for the last statuses and the result to reach the watchers.
+LINGER = 1.0
+
+
+class ArenaNode:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self.arena = Arena(runtime.scenario)
+        self._end = WorldEnd(self.arena)
+        self._actions = runtime.inbox(ACTIONS)
+        self._percepts = runtime.outbox(PERCEPTS)
+        self._watch = Watch(runtime.node, runtime.root)
+        self._states = runtime.outbox(ARENA)
+        self._faults = runtime.outbox(FAULTS)
+        #: What the robots last said of themselves.
+        self.snapshot: Snapshot = self._watch.snapshot()
+        self._last_arrival = 0.0
+        self._started = False
+        self._finished_at: float | None = None
+        runtime.every(runtime.tick_period, self._tick)
+        runtime.every(REPORT_PERIOD, self._report, wall=True)
+
+    def _tick(self) -> None:
+        if self._started and self._finished_at is None:
+            if self.arena.play_faults(lambda: self.snapshot.live):
+                self._faults.send(self.arena.faults.state)
+            for percept in self._end.answer(self._actions):
+                self._percepts.send(percept)
+
+    def _report(self) -> None:
+        known, self.snapshot = len(self.snapshot.robots), self._watch.snapshot()
+        now, heard = self.snapshot.time, len(self.snapshot.robots)
+        if heard > known:
+            self._last_arrival = now
+        # All start together, so that those that came up first do not have the floor to themselves.
+        everyone = heard >= len(self.arena.steps)
+        self._started |= everyone or (heard > 0 and now - self._last_arrival > PATIENCE)
+        if self._started and self._finished_at is None and self._nobody_has_steps_left():
+            self._finished_at = now
+        self._states.send(self.arena.state(self._finished_at is not None))
+        if self._finished_at is not None and now - self._finished_at > LINGER:
+            self._runtime.ending.set()
+
+    def _nobody_has_steps_left(self) -> bool:
+        scenario, snapshot = self.arena.scenario, self.snapshot
+        present = {r.id for r in snapshot.robots if snapshot.silent.get(r.id, 0) < PATIENCE}
+        done = [steps >= scenario.steps for steps in self.arena.steps]
+        down = self.arena.faults.state.down
+        waiting = [r.id for r, ended in zip(scenario.roster, done, strict=True) if not ended]
+        busy = any(robot in present and robot not in down for robot in waiting)
+        # Hardware that has all gone quiet may only have lost its network.
+        return not busy and (any(done) or not self._runtime.real)
+
+
+def main(*, real: bool, network: bool) -> None:
+    with running("arena", "swarm", real=real, network=network) as runtime, reserve(runtime.root):
+        ArenaNode(runtime)
+        runtime.spin()

@@ -1,0 +1,67 @@
+"""A process that hosts one robot or many, each as a node in the namespace of its name."""
+
+import random
+from collections.abc import Mapping
+from typing import Protocol
+
+from rclpy.node import Node
+
+from swarm_spi.robot import Robot
+from swarm_spi.ros.grid import GridBody
+from swarm_spi.ros.reporter import Reporter
+from swarm_spi.ros.runtime import Runtime, running
+from swarm_spi.ros.topics import FAULTS, RADIO
+from swarm_spi.sim.host import Host
+from swarm_spi.status import Status
+
+NODE = "robot"
+#: Seconds between saves: the most learning that a power cut can cost.
+SAVE_PERIOD = 30.0
+
+
+class Body(Protocol):
+    """The bodies of all the hosted robots. A reboot replaces a ``Robot``, so look it up by id."""
+
+    def tick(self) -> None:
+        """Take in what was sensed, ``Host.place`` each robot, and step the ones that are ready."""
+
+    def annotate(self, status: Status) -> Status:
+        """Add what only the body knows, such as why it has stopped."""
+
+
+class HostNode:
+    def __init__(self, runtime: Runtime, names: list[str]) -> None:
+        scenario, parameters = runtime.scenario, runtime.parameters
+        specs = [scenario.robot(name) for name in names]
+        self.host = Host(scenario, specs, random.SystemRandom(), parameters.load_folder)
+        self.nodes: Mapping[int, Node] = {
+            spec.id: runtime.companion(NODE, spec.name) if number else runtime.node
+            for number, spec in enumerate(specs)
+        }
+        self.body: Body = GridBody(runtime, self.host, self.nodes)
+        self._heard = runtime.inbox(RADIO)
+        self._faults = runtime.inbox(FAULTS)
+        self._transmitters = {i: runtime.outbox(RADIO, node) for i, node in self.nodes.items()}
+        Reporter(runtime, self.nodes, lambda: map(self.status, self.host.live.values()))
+        runtime.every_tick(self._tick)
+        if folder := parameters.save_folder:
+            runtime.every(SAVE_PERIOD, lambda: self.host.save(folder), wall=True)
+            runtime.cleanup.callback(self.host.save, folder)
+
+    def status(self, robot: Robot) -> Status:
+        return self.body.annotate(self.host.status(robot))
+
+    def _tick(self, elapsed: int) -> None:
+        for faults in self._faults:
+            self.host.suffer(faults)
+        self.body.tick()
+        for packet in self._heard:
+            self.host.hear(packet)
+        for packet in self.host.tick(elapsed):
+            self._transmitters[packet.sender].send(packet)
+
+
+def main(names: list[str], *, real: bool, network: bool) -> None:
+    with running(NODE, names[0], real=real, network=network) as runtime:
+        HostNode(runtime, names)
+        runtime.spin()

@@ -1,0 +1,63 @@
+"""Keeps a simulation on its own machine, and two simulations of one name apart."""
+
+import os
+import socket
+
+from swarm_spi.errors import SwarmError
+from swarm_spi.files import SHARE
+
+#: Settings that would lead DDS off the machine, or override the ones that keep it there.
+_OUTWARD = (
+    "ROS_DISCOVERY_SERVER",
+    "ROS_SUPER_CLIENT",
+    "ROS_STATIC_PEERS",
+    "ROS2_EASY_MODE",
+    "ROS_LOCALHOST_ONLY",
+    "CYCLONEDDS_URI",
+    "FASTDDS_BUILTIN_TRANSPORTS",
+    "FASTDDS_ENVIRONMENT_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+)
+
+
+def uses_fast_dds() -> bool:
+    return "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "rmw_fastrtps_cpp")
+
+
+def most_processes() -> int:
+    """Beyond about 100 on Fast DDS and 32 on others, processes go undiscovered with no error."""
+    return 90 if uses_fast_dds() else 28
+
+
+def stay_on_this_machine() -> None:
+    """Call before ROS is initialised. Child processes inherit the effect."""
+    for name in _OUTWARD:
+        os.environ.pop(name, None)
+    if uses_fast_dds():
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(SHARE / "config/loopback.xml")
+    elif "zenoh" in os.environ["RMW_IMPLEMENTATION"]:
+        raise SwarmError(
+            "a Zenoh router may carry a simulation off this machine: unset RMW_IMPLEMENTATION, "
+            "or accept that with --set ros.network=true"
+        )
+    elif os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    else:
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+def reserve(swarm: str) -> socket.socket:
+    """Hold the name of a swarm's topics until the socket closes or the process dies."""
+    domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+    holder = socket.socket(socket.AF_UNIX)
+    try:
+        # An abstract address leaves no file behind, and reaches exactly as far as loopback does.
+        holder.bind(f"\0swarm_spi/{domain}{swarm}")
+    except OSError:
+        holder.close()
+        raise SwarmError(
+            f"{swarm} is already running on this machine; end it, or use --set name=another"
+        ) from None
+    return holder

@@ -1,0 +1,149 @@
+"""What every process of ours does alike: start ROS, read parameters, keep time and end cleanly."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.interruption import interruption
+from swarm_spi.ros.isolation import stay_on_this_machine
+from swarm_spi.ros.parameters import Parameters
+from swarm_spi.ros.plan import speed
+from swarm_spi.ros.topics import Inbox, Outbox, Topic
+from swarm_spi.schema import build, declared
+from swarm_spi.wire.names import topic_root
+
+T = TypeVar("T")
+
+#: The longest that a process takes to notice that it should end, in seconds.
+REACTION = 0.2
+
+
+@contextmanager
+def connection(*, network: bool) -> Iterator[None]:
+    """ROS, without its signal handlers: those would close it before a last message is sent."""
+    if not network:
+        stay_on_this_machine()
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise SwarmError(f"ROS cannot start: {error}") from None
+    try:
+        yield
+    finally:
+        rclpy.try_shutdown()
+
+
+@contextmanager
+def running(name: str, namespace: str, *, real: bool, network: bool) -> Iterator["Runtime"]:
+    """A process's life: attach its parts inside, and then call ``spin``."""
+    with interruption() as ending, connection(network=real or network), ExitStack() as cleanup:
+        yield Runtime(Node(name, namespace=namespace), real, ending, cleanup)
+
+
+class Runtime:
+    """One process of a swarm. Its first node holds its timers and swarm subscriptions."""
+
+    def __init__(self, node: Node, real: bool, ending: threading.Event, cleanup: ExitStack) -> None:
+        self.node = node
+        self.real = real
+        #: Set by SIGINT, SIGTERM or a part that is done; ``spin`` then returns.
+        self.ending = ending
+        #: Callbacks run last in, first out when the process ends, while ROS can still send.
+        self.cleanup = cleanup
+        self.parameters = _declare(node)
+        self.scenario = self.parameters.read_scenario()
+        self.root = topic_root(self.scenario.name, real)
+        self._simulated: bool = node.get_parameter("use_sim_time").value
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._clock = node.get_clock() if self._simulated else self._steady
+        self._companions: list[Node] = []
+
+    @property
+    def tick_period(self) -> float:
+        """Seconds of ``now`` in one tick of the protocol."""
+        free = self.parameters.body == "grid" and not (self.real or self._simulated)
+        return 1 / self.scenario.radio.rate / (speed(self.scenario) if free else 1)
+
+    def now(self) -> float:
+        """Seconds: simulated under ``use_sim_time``, else on a clock that never jumps."""
+        return float(self._clock.now().nanoseconds) / 1e9
+
+    def every(self, seconds: float, callback: Callable[[], object], *, wall: bool = False) -> None:
+        """Call at that period of ``now`` or, with ``wall``, even while a simulation is paused."""
+        self.node.create_timer(seconds, callback, clock=self._steady if wall else self._clock)
+
+    def every_tick(self, callback: Callable[[int], object]) -> None:
+        """Call with the number of periods since the last call: more than 1 after a hold-up."""
+        period, last = self.tick_period, self.now()
+
+        def tick() -> None:
+            nonlocal last
+            before, last = last, self.now()
+            # Simulated time may be reset or leap, which says nothing about the neighbours.
+            callback(1 if self._simulated else max(1, int((last - before) / period)))
+
+        self.every(period, tick)
+
+    def inbox(self, topic: Topic[T]) -> Inbox[T]:
+        return Inbox(self.node, topic.under(self.root))
+
+    def outbox(self, topic: Topic[T], node: Node | None = None) -> Outbox[T]:
+        return Outbox(node or self.node, topic.under(self.root))
+
+    def companion(self, name: str, namespace: str) -> Node:
+        """A further node. Give it publishers and inboxes, but no timers or callbacks."""
+        node = Node(name, namespace=namespace)
+        _declare(node)
+        # Its only subscription so far is to /clock, which the first node reads for everyone.
+        for subscription in list(node.subscriptions):
+            node.destroy_subscription(subscription)
+        self._companions.append(node)
+        return node
+
+    def spin(self) -> None:
+        executor = SingleThreadedExecutor()
+        executor.add_node(self.node)
+        with _answering(self._companions):
+            while not self.ending.is_set():
+                executor.spin_once(REACTION)
+
+
+@contextmanager
+def _answering(nodes: list[Node]) -> Iterator[None]:
+    """Serve these nodes' parameters from a thread that sleeps until somebody asks.
+
+    On the main executor, every tick would pay for looking over all their services.
+    """
+    executor = SingleThreadedExecutor()
+    for node in nodes:
+        executor.add_node(node)
+    thread = threading.Thread(target=executor.spin)
+    thread.start()
+    try:
+        yield
+    finally:
+        executor.shutdown()
+        thread.join()
+
+
+def _declare(node: Node) -> Parameters:
+    given = {}
+    for name, (_, field) in declared(Parameters).items():
+        descriptor = ParameterDescriptor(
+            description=field.metadata["description"], read_only=True, dynamic_typing=True
+        )
+        value = node.declare_parameter(name, field.default or "", descriptor).value
+        given[name] = value or field.default
+    try:
+        return build(Parameters, given)
+    except SettingError as error:
+        raise SwarmError(f"ROS parameter {error}") from None

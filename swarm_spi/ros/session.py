@@ -1,0 +1,26 @@
+"""A run made of ROS processes, seen from the terminal that started it."""
+
+import time
+from collections.abc import Generator, Sequence
+
+from rclpy.node import Node
+
+from swarm_spi.ros.launcher import Launcher
+from swarm_spi.ros.plan import Process
+from swarm_spi.ros.runtime import connection
+from swarm_spi.ros.watch import Watch
+from swarm_spi.scenario import Scenario
+from swarm_spi.status import Snapshot
+from swarm_spi.wire.names import topic_root
+
+PERIOD = 0.2
+
+
+def snapshots(scenario: Scenario, processes: Sequence[Process]) -> Generator[Snapshot, None, None]:
+    """Start the processes and watch until the run ends. Closing the generator ends it early."""
+    with Launcher(processes) as launcher, connection(network=scenario.ros.network):
+        node = Node("terminal", namespace="swarm", start_parameter_services=False)
+        watch = Watch(node, topic_root(scenario.name, real=False))
+        while launcher.is_running():
+            yield watch.snapshot()
+            time.sleep(PERIOD)

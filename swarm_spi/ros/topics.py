@@ -1,0 +1,106 @@
+"""The swarm's topics, and both ends of one in terms of our dataclasses.
+
+A subscription is emptied when its reader is ready, not by callback: an executor spends several
+times more on dispatching a small message than on taking it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from swarm_spi import msg, wire
+from swarm_spi.packet import Packet
+from swarm_spi.sim.exchange import Action, Percept
+from swarm_spi.sim.faults import Faults
+from swarm_spi.status import ArenaState, Status
+from swarm_spi.wire.names import ARENA_TOPIC, STATUS_TOPIC
+
+T = TypeVar("T")
+
+#: For what is repeated anyway: a retry would only bring old news and fill the Wi-Fi.
+#: The queue holds a few ticks' messages from the largest swarm.
+STREAM = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
+#: For a state: the latest one arrives, also at a reader that joins late.
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    name: str
+    kind: type[T]
+    qos: QoSProfile
+
+    def under(self, root: str) -> "Topic[T]":
+        return Topic(f"{root}/{self.name}", self.kind, self.qos)
+
+
+RADIO = Topic("radio", Packet, STREAM)
+STATUSES = Topic(STATUS_TOPIC, Status, STREAM)
+PERCEPTS = Topic("percepts", Percept, STREAM)
+ACTIONS = Topic("actions", Action, STREAM)
+FAULTS = Topic("faults", Faults, LATCHED)
+ARENA = Topic(ARENA_TOPIC, ArenaState, LATCHED)
+#: In each robot's own namespace, for other nodes to use.
+OWN_STATUS = Topic("status", Status, LATCHED)
+
+
+class _NeverExecuted(ReentrantCallbackGroup):
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class RawInbox:
+    """A subscription to any ROS message type. Iterating takes what has arrived."""
+
+    def __init__(self, node: Node, message_type: type, name: str, qos: QoSProfile) -> None:
+        self._node = node
+        self._depth: int = qos.depth
+        self.subscription = node.create_subscription(
+            message_type, name, lambda _: None, qos, callback_group=_NeverExecuted()
+        )
+
+    def __iter__(self) -> Iterator[Any]:
+        handle, message_type = self.subscription.handle, self.subscription.msg_type
+        # One queue's worth at most, so that a flood cannot keep the reader here for ever.
+        for _ in range(self._depth):
+            with handle:
+                taken = handle.take_message(message_type, False)
+            if taken is None:
+                return
+            yield taken[0]
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self.subscription)
+
+
+class Inbox(Generic[T]):
+    def __init__(self, node: Node, topic: Topic[T]) -> None:
+        self._kind = topic.kind
+        self._raw = RawInbox(node, getattr(msg, topic.kind.__name__), topic.name, topic.qos)
+
+    def __iter__(self) -> Iterator[T]:
+        return (wire.decode(self._kind, message) for message in self._raw)
+
+    def close(self) -> None:
+        self._raw.close()
+
+
+class Outbox(Generic[T]):
+    def __init__(self, node: Node, topic: Topic[T]) -> None:
+        self._node = node
+        message_type = getattr(msg, topic.kind.__name__)
+        self.publisher = node.create_publisher(message_type, topic.name, topic.qos)
+
+    def send(self, value: T) -> None:
+        self.publisher.publish(wire.encode(value, _make))
+
+    def close(self) -> None:
+        self._node.destroy_publisher(self.publisher)
+
+
+def _make(name: str, fields: dict[str, Any]) -> Any:
+    return getattr(msg, name)(**fields)
