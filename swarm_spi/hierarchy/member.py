@@ -19,7 +19,7 @@ from swarm_spi.hierarchy.settings import HierarchySettings, Lead
 
 # Ticks that an orphan waits beyond the hold before it claims the lead: time for a child to find
 # another way to the leader and to say so.
-DETOUR = 2
+DETOUR = 0
 
 
 class State(str, Enum):
@@ -209,11 +209,15 @@ class Member:
         self._seats.assign(suitors, route.leading, seated, links.hold)
 
     def _tick_leader(self) -> None:
-        route = self._route
-        self._census.count(self._weight, self._links.hold)
+        route, census = self._route, self._census
         term, rank, _, _ = route.label[0]
-        # Robots boot in term 0. A group leaves it once counted, so newcomers simply join.
-        needed = max(route.rival, int(self._census.counted))
+        before = census.counted and census.size
+        census.count(self._weight, self._links.hold)
+        needed = route.rival
+        if census.counted and census.size != before:
+            # The term gains the new size. So the larger part of a split group tends to have the
+            # higher term, and when the parts meet again the smaller joins without a round trip.
+            needed = max(needed, term + census.size)
         if needed > term or rank != RANKS[self._lead]:
             self._become_leader(max(needed, term + 1))
         route.announce()

@@ -21,6 +21,7 @@ class Route:
         self._own_head = reign[2:]
         self.label: Label = (reign, 0, 0)
         self.parent: Link | None = None
+        self._joined_at = 0
         self.leading = True
         self.starved = 0  # ticks without news of the leader
         self.rival = 0  # the term that our leader needs, to absorb a group that we turned down
@@ -46,6 +47,8 @@ class Route:
             return
         self.leading = False
         present = self.parent if self.parent in offers else None
+        if offers[0].head != head:
+            self._joined_at = self._links.now
         wanted = self._preferred(offers[0].head, present)
         if wanted and wanted.label > label:
             self._take(wanted)
@@ -82,6 +85,12 @@ class Route:
         """Of the sound links into this leader's group: fewest hops, then the larger id."""
         links = self._links
         now, tag = links.now, links.tag
+        if (
+            present
+            and now - self._joined_at < 2 * links.hold
+            and now - present.news_at <= links.patience
+        ):
+            return present
         sound = [
             link
             for link in links.mutual

@@ -23,7 +23,7 @@ def hold_for(start: float, persist: float) -> int:
     """The hold for outages that ``start`` and then ``persist`` with these chances per tick."""
     unlikely = 2 + math.log(FALSE_ALARM / start) / math.log(persist)
     justified = SHORTEST_HOLD + HOLD_PER_OUTAGE_SHARE * start
-    return max(SHORTEST_HOLD, round(min(unlikely, justified, LONGEST_HOLD)))
+    return max(SHORTEST_HOLD, int(min(unlikely, justified, LONGEST_HOLD)))
 
 
 class Outages:
