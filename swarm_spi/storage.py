@@ -5,16 +5,19 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from swarm_spi.errors import SettingError, SwarmError
 from swarm_spi.files import write_atomically
-from swarm_spi.learning import Spaces
+from swarm_spi.learning import Rule, Spaces, make_learner
+from swarm_spi.learning.catalogue import LEARNERS
 from swarm_spi.schema import build
+
+T = TypeVar("T")
 
 FORMAT = "swarm_spi learned"
 VERSION = 1
-LARGEST_FILE = 2**28
+LARGEST_FILE = 2**26
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def file_of(folder: Path, robot: str) -> Path:
 
 def files_in(folder: Path) -> list[Path]:
     """The robots' files, with r2 before r10."""
-    found = (path for path in folder.glob("*.json") if not path.name.startswith("."))
+    found = (path for path in folder.glob("*.json") if "." not in path.stem)
     if files := sorted(found, key=lambda path: (len(path.name), path.name)):
         return files
     raise SwarmError(f"{folder}: holds nothing learned; write it with 'swarm-spi run --save'")
@@ -58,23 +61,48 @@ def write(path: Path, learned: Learned) -> None:
 
 
 def read(path: Path) -> Learned:
+    content = read_versioned(path, FORMAT, VERSION)
+    if content.pop("crc32", None) != zlib.crc32(_compact(content)):
+        raise SwarmError(f"{path}: is damaged: its checksum does not match")
+    return built(Learned, path, content)
+
+
+def rules_of(path: Path, learned: Learned) -> list[Rule]:
+    """The rules that would decide for a robot that loaded this file."""
+    if learned.learner not in LEARNERS:
+        return []
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        learner = make_learner(
+            learned.learner, learned.sensors, learned.actions, **learned.settings
+        )
+        learner.restore(learned.state["learner"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise SwarmError(f"{path}: cannot be loaded: {error}") from None
+    return learner.rules()
+
+
+def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """A JSON file whose ``format`` is ``kind``."""
+    try:
+        with path.open("rb") as file:
+            text = file.read(LARGEST_FILE + 1)
+        if len(text) > LARGEST_FILE:
             raise SwarmError(f"{path}: is over the limit of {LARGEST_FILE // 2**20} MiB")
-        content = json.loads(path.read_bytes())
+        content = json.loads(text)
     except OSError as error:
         raise SwarmError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise SwarmError(f"{path}: is damaged: {error}") from None
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise SwarmError(f"{path}: was not written by 'swarm-spi run --save'")
-    if (version := content.get("version")) != VERSION:
-        raise SwarmError(f"{path}: has format version {version}; this swarm_spi reads {VERSION}")
-    if content.pop("crc32", None) != zlib.crc32(_compact(content)):
-        raise SwarmError(f"{path}: is damaged: its checksum does not match")
-    del content["format"], content["version"]
+    if not isinstance(content, dict) or content.get("format") != kind:
+        raise SwarmError(f"{path}: is not a file of the format '{kind}'")
+    if (found := content.get("version")) != version:
+        raise SwarmError(f"{path}: has format version {found}; this swarm_spi reads {version}")
+    return content
+
+
+def built(cls: type[T], path: Path, content: Mapping[str, Any]) -> T:
     try:
-        return build(Learned, content)
+        return build(cls, {k: v for k, v in content.items() if k not in ("format", "version")})
     except SettingError as error:
         raise SwarmError(f"{path}: is damaged: {error}") from None
 

@@ -1,6 +1,5 @@
 """Shows a run as it goes, and its result."""
 
-import json
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +14,7 @@ from rich.text import Text
 from swarm_spi.cli import terminal
 from swarm_spi.errors import SwarmError
 from swarm_spi.interruption import interruption
+from swarm_spi.results import Result
 from swarm_spi.scenario import Scenario
 from swarm_spi.status import EPISODE, Snapshot
 
@@ -26,7 +26,9 @@ FRAME, LINE = 0.15, 10.0
 INTERRUPTED = 130
 
 
-def follow(scenario: Scenario, run: Generator[Snapshot, None, None], *, as_json: bool) -> None:
+def follow(
+    scenario: Scenario, run: Generator[Snapshot, None, None], *, as_json: bool, body: str
+) -> None:
     """Drive the run to its end or to Ctrl-C, and print the result either way."""
     console, last = terminal.console(stderr=as_json), None
     display = _live if console.is_terminal else _lines
@@ -37,7 +39,7 @@ def follow(scenario: Scenario, run: Generator[Snapshot, None, None], *, as_json:
                 break
     if last and last.arena:
         if as_json:
-            click.echo(json.dumps(result(scenario, last)))
+            click.echo(Result.of(scenario, last, body).to_json())
         else:
             console.print(*terminal.forest(last), _summary(last), sep="\n", soft_wrap=True)
     if interrupted.is_set():
@@ -46,33 +48,6 @@ def follow(scenario: Scenario, run: Generator[Snapshot, None, None], *, as_json:
         raise SwarmError("the arena ended before the run did")
     if last.arena.step < scenario.steps:
         raise SwarmError(f"no robot was left after step {last.arena.step} of {scenario.steps}")
-
-
-def result(scenario: Scenario, snapshot: Snapshot) -> dict[str, object]:
-    arena, rewards = snapshot.arena, snapshot.rewards
-    assert arena
-    robots = [
-        {
-            "id": robot.id,
-            "name": robot.name,
-            "alive": (alive := robot.id not in snapshot.silent),
-            "leader": robot.leader if alive and robot.leader else None,
-            "parent": robot.parent if alive and robot.parent else None,
-            "role": robot.role if alive and robot.role else None,
-            "reward": rewards[robot.id],
-        }
-        for robot in snapshot.robots
-    ]
-    return {
-        **arena.figures,
-        "reward": arena.reward,
-        "episodes": arena.episodes,
-        "steps": arena.step,
-        "seed": scenario.seed,
-        "learner": scenario.learner.name,
-        "sharing": any(robot.sharing for robot in snapshot.robots),
-        "robots": robots,
-    }
 
 
 def title(scenario: Scenario) -> str:

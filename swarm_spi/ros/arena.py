@@ -1,5 +1,8 @@
 """The arena's node: it serves the world, plays the scripted faults and ends the run."""
 
+from dataclasses import replace
+
+from swarm_spi.results import Result
 from swarm_spi.ros.isolation import reserve
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import ACTIONS, ARENA, FAULTS, PERCEPTS
@@ -33,6 +36,13 @@ class ArenaNode:
         self._finished_at: float | None = None
         runtime.every(runtime.tick_period, self._tick)
         runtime.every(REPORT_PERIOD, self._report, wall=True)
+        if folder := runtime.parameters.save_folder:
+            runtime.cleanup.callback(lambda: self.result().write(folder))
+
+    def result(self) -> Result:
+        runtime, state = self._runtime, self.arena.state(self._finished_at is not None)
+        body = "real" if runtime.real else "grid" if runtime.parameters.body == "grid" else "gazebo"
+        return Result.of(runtime.scenario, replace(self.snapshot, arena=state), body)
 
     def _tick(self) -> None:
         if self._started and self._finished_at is None:

@@ -7,6 +7,7 @@ from typing import Protocol
 from rclpy.node import Node
 
 from swarm_spi.robot import Robot
+from swarm_spi.ros.driving import DrivingBody
 from swarm_spi.ros.grid import GridBody
 from swarm_spi.ros.reporter import Reporter
 from swarm_spi.ros.runtime import Runtime, running
@@ -38,7 +39,8 @@ class HostNode:
             spec.id: runtime.companion(NODE, spec.name) if number else runtime.node
             for number, spec in enumerate(specs)
         }
-        self.body: Body = GridBody(runtime, self.host, self.nodes)
+        body = DrivingBody if parameters.body == "base" else GridBody
+        self.body: Body = body(runtime, self.host, self.nodes)
         self._heard = runtime.inbox(RADIO)
         self._faults = runtime.inbox(FAULTS)
         self._transmitters = {i: runtime.outbox(RADIO, node) for i, node in self.nodes.items()}

@@ -38,7 +38,7 @@ class Launcher:
         """Whether the run goes on. A process that fails raises; a killed robot is just dead."""
         ended = [(p, child.returncode) for p, child in self._children if child.poll() is not None]
         for process, status in ended:
-            if status > 0 or (status and process.ends_run):
+            if status and process.is_fatal(status):
                 raise SwarmError(f"the process {process.name} failed with status {status}")
         return not any(process.ends_run for process, _ in ended)
 

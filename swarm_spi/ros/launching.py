@@ -47,5 +47,5 @@ def execute(process: Process) -> ExecuteProcess:
         name=process.name,
         additional_env=dict(process.environment),
         output="screen",
-        on_exit=Shutdown() if process.ends_run else None,
+        on_exit=lambda ended, _: Shutdown() if process.is_fatal(ended.returncode) else None,
     )

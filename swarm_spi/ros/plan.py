@@ -35,6 +35,10 @@ class Process:
         """The command, made to end when whatever started it dies, even by SIGKILL."""
         return ["setpriv", "--pdeathsig", "TERM", *self.command]
 
+    def is_fatal(self, status: int) -> bool:
+        """Whether the run cannot go on after this exit status, which is negative for a signal."""
+        return self.ends_run or status > 0
+
 
 def process_count(scenario: Scenario) -> int:
     return min(scenario.ros.processes or _cores(), len(scenario.roster))

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,15 @@ def parse(data: object) -> Scenario:
         raise SettingError((), "a scenario is a mapping of keys, such as 'robots: 10'")
     chosen = {"task": _task(data.get("task")), "learner": _learner(data.get("learner"))}
     return build(Scenario, {**data, **chosen})
+
+
+def as_data(scenario: Scenario) -> dict[str, Any]:
+    """Every key with its value: what ``parse`` makes the same scenario of."""
+    data, kind = asdict(scenario), type(scenario.task)
+    names = {task: name for name, task in TASKS.items()}
+    data["task"] = {"name": names.get(kind, f"{kind.__module__}:{kind.__name__}"), **data["task"]}
+    data["learner"] |= data["learner"].pop("settings")
+    return data
 
 
 def _named(section: str, value: object, default: str) -> tuple[str, dict[str, Any]]:

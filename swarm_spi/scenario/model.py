@@ -145,6 +145,11 @@ class Scenario:
             return HierarchySettings() if self.hierarchy else None
         return self.hierarchy
 
+    @property
+    def cooperates(self) -> bool:
+        """Whether anything that a robot does can depend on the radio."""
+        return bool(self.learner.share or self.faults or self.learner.name == "chains")
+
     def robot(self, name: str, *key: str | int) -> RobotSpec:
         """The robot of that name. ``key`` is the setting that named it."""
         for robot in self.roster:

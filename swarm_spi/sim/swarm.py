@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator
 from pathlib import Path
 
+from swarm_spi.results import Result
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.arena import Arena
 from swarm_spi.sim.host import Host, check_folders
@@ -70,6 +71,7 @@ class Swarm:
         finally:
             if save:
                 self.host.save(save)
+                Result.of(self.scenario, self.snapshot(), "grid").write(save)
 
     def snapshot(self) -> Snapshot:
         self._place_robots()

@@ -36,4 +36,4 @@ def command(
         from swarm_spi.sim.swarm import Swarm
 
         run = Swarm(scenario, load).snapshots(save)
-    follow(scenario, run, as_json=as_json)
+    follow(scenario, run, as_json=as_json, body="grid")

@@ -1,0 +1,42 @@
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from swarm_spi.cli import options
+
+#: Rules shown for each goal without --all.
+MOST_RULES = 8
+
+
+@click.command("rules")
+@click.argument("saved", metavar="DIR", type=click.Path(exists=True, path_type=Path))
+@click.option("--robot", "names", multiple=True, metavar="NAME", help="Show this robot.")
+@click.option("--all", "everything", is_flag=True, help="Show every rule of every robot.")
+@options.as_json
+def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """Print what was learned: the tree of goals, and each one's rules.
+
+    DIR is a folder written by run --save, or one robot's file in it.
+    """
+    from swarm_spi import storage
+    from swarm_spi.cli import terminal
+    from swarm_spi.cli.rulebook import goal_tree
+
+    files = storage.files_in(saved) if saved.is_dir() else [saved]
+    chosen = [storage.file_of(files[0].parent, name.strip("/")) for name in names]
+    shown = chosen or (files if everything or as_json else files[:1])
+    learned = {path: storage.read(path) for path in shown}
+    rules = {path: storage.rules_of(path, content) for path, content in learned.items()}
+    if as_json:
+        click.echo(json.dumps({path.stem: list(map(asdict, rules[path])) for path in shown}))
+        return
+    console = terminal.console()
+    if not console.is_terminal:
+        console.width = 10_000  # one rule to a line, for grep
+    for path in shown:
+        heading = f"{path.stem}, learner {learned[path].learner}"
+        console.print(goal_tree(heading, rules[path], None if everything else MOST_RULES))
+    if not chosen and (others := len(files) - len(shown)):
+        console.out(f"{terminal.count(others, 'more robot')}: see --robot and --all", style="dim")

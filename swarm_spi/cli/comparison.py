@@ -1,0 +1,102 @@
+"""Compared learners as a table, CSV files and a plot."""
+
+import io
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from rich import box
+from rich.table import Table
+
+from swarm_spi.cli.terminal import plain
+from swarm_spi.files import write_atomically
+from swarm_spi.sim.experiment import Arm
+from swarm_spi.status import EPISODE
+from swarm_spi.tables import write_csv
+
+#: The Okabe and Ito palette, which needs no telling of red from green.
+COLOURS = ("#999999", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#000000")
+
+
+def summary(arm: Arm) -> dict[str, object]:
+    rewards, curve = [result.reward for result in arm.results], arm.curve()
+    names = dict.fromkeys(name for result in arm.results for name in result.measures)
+    return {
+        "learner": arm.label,
+        "sharing": arm.sharing,
+        "runs": len(rewards),
+        "steps": min(result.steps for result in arm.results),
+        "reward": fmean(rewards),
+        "sd": pstdev(rewards),
+        "min": min(rewards),
+        "max": max(rewards),
+        f"first_{EPISODE}": curve[0][1] if curve else None,
+        f"last_{EPISODE}": curve[-1][1] if curve else None,
+        **{n: fmean(r.measures[n] for r in arm.results if n in r.measures) for n in names},
+    }
+
+
+def table(arms: Sequence[Arm]) -> Table:
+    rows = list(map(summary, arms))
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for column in columns:
+        heading = plain(column.replace("_", " "))
+        if shown.columns:
+            shown.add_column(heading.replace(" ", "\n"), justify="right", no_wrap=True)
+        else:
+            shown.add_column(heading, overflow="fold")
+    for row in rows:
+        shown.add_row(*(_cell(row.get(column)) for column in columns))
+    return shown
+
+
+def write(arms: Sequence[Arm], title: str, folder: Path) -> None:
+    rows = list(map(summary, arms))
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    write_csv(folder / "summary.csv", [columns, *([r.get(c) for c in columns] for r in rows)])
+    episodes = [
+        (arm.label, result.sharing, result.body, result.seed, number, reward)
+        for arm in arms
+        for result in arm.results
+        for number, reward in enumerate(result.episodes, 1)
+    ]
+    heading = ("learner", "sharing", "body", "seed", "episode", "reward")
+    write_csv(folder / "episodes.csv", [heading, *episodes])
+    write_atomically(folder / "curves.png", _plot(arms, title))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:.1f}" if isinstance(value, float) else plain(str(value or ""))
+
+
+def _plot(arms: Sequence[Arm], title: str) -> bytes:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    with rc_context({"text.parse_math": False}):
+        figure = Figure(figsize=(9, 4.5), dpi=120, layout="constrained")
+        axes = figure.subplots()
+        for arm, colour in zip(arms, cycle(COLOURS)):
+            if not (curve := arm.curve()):
+                continue
+            low, mean, high = zip(*curve, strict=True)
+            episodes, on_grid = range(1, len(curve) + 1), arm.results[0].body == "grid"
+            label = f"{arm.label}, sharing {_cell(arm.sharing)}"
+            style = ("-" if len(curve) > 1 else "o") if on_grid else "o--"
+            axes.plot(episodes, mean, style, color=colour, label=label, markersize=4)
+            axes.fill_between(episodes, low, high, color=colour, alpha=0.13, linewidth=0)
+        axes.set(xlabel=f"Episode of {EPISODE} steps", ylabel="Reward per robot")
+        axes.set_title(f"{title}: mean of the runs, and their min–max band", loc="left")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", alpha=0.25)
+        if axes.lines:
+            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+    return picture.getvalue()

@@ -1,0 +1,91 @@
+"""The record of one run, alike for every body. ``docs/saving.md`` gives the format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from swarm_spi import storage
+from swarm_spi.files import write_atomically
+from swarm_spi.scenario import Scenario, as_data
+from swarm_spi.status import Snapshot
+from swarm_spi.version import release
+
+FORMAT = "swarm_spi result"
+VERSION = 1
+#: Its name in a folder of learned rules. No robot's file is called so, as names have no dots.
+FILE = "run.result.json"
+
+
+@dataclass(frozen=True)
+class RobotResult:
+    id: int
+    name: str
+    alive: bool
+    leader: int | None
+    parent: int | None
+    role: str | None
+    reward: float
+
+
+@dataclass(frozen=True)
+class Result:
+    #: The mean total per robot, and the same for each 100 steps.
+    reward: float
+    episodes: tuple[float, ...]
+    robots: tuple[RobotResult, ...]
+    measures: Mapping[str, float]
+    #: Fewer than the scenario's if the run was cut short.
+    steps: int
+    seed: int
+    learner: str
+    sharing: bool
+    #: grid, gazebo or real.
+    body: str
+    release: str
+    scenario: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, scenario: Scenario, snapshot: Snapshot, body: str) -> "Result":
+        arena, rewards = snapshot.arena, snapshot.rewards
+        assert arena, "a run has no result before its arena is heard"
+        live = {robot.id: robot for robot in snapshot.live}
+        robots = [
+            RobotResult(
+                spec.id,
+                spec.name,
+                alive=status is not None,
+                leader=status.leader or None if status else None,
+                parent=status.parent or None if status else None,
+                role=status.role or None if status else None,
+                reward=rewards.get(spec.id, 0.0),
+            )
+            for spec in scenario.roster
+            for status in [live.get(spec.id)]
+        ]
+        return cls(
+            reward=arena.reward,
+            episodes=arena.episodes,
+            robots=tuple(robots),
+            measures=arena.figures,
+            steps=arena.step,
+            seed=scenario.seed,
+            learner=scenario.learner.name,
+            sharing=any(robot.sharing for robot in snapshot.robots),
+            body=body,
+            release=release(),
+            scenario=as_data(scenario),
+        )
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, "version": VERSION, **vars(self)}, default=vars)
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / FILE, self.to_json().encode())
+
+
+def read(path: Path) -> Result:
+    """From what ``run --json`` printed, or from the folder of a saved run or a trial."""
+    path = path / FILE if path.is_dir() else path
+    return storage.built(Result, path, storage.read_versioned(path, FORMAT, VERSION))
