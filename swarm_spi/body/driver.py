@@ -49,11 +49,6 @@ class Driver:
     def __init__(
         self, profile: Profile, floor: Floor, start: Pose, reference: Reference = "walls"
     ) -> None:
-        if floor.cell < profile.smallest_cell:
-            raise SwarmError(
-                f"cells of {floor.cell:g} m are too small for this robot to turn in; "
-                f"set task.cell to {math.ceil(profile.smallest_cell * 100) / 100:g} or more"
-            )
         self._profile, self._floor, self._reference = profile, floor, reference
         self._senses = Senses(profile)
         self._localiser = Localiser(floor, start)
@@ -95,6 +90,11 @@ class Driver:
         return self._floor.cell_at(compose(self._home, Pose(self._floor.cell, 0)))
 
     @property
+    def can_advance(self) -> bool:
+        """The cell ahead is on the floor, and the lidar sees nothing in it."""
+        return self.ahead in self._floor and self.ahead not in self.obstacles
+
+    @property
     def ready(self) -> bool:
         """No move is under way, nothing stops the robot, and what it senses can be trusted."""
         return not self._under_way and self._settled and not self._problem(self._now)
@@ -106,7 +106,7 @@ class Driver:
 
     def begin(self, move: Move) -> None:
         """Start a move. One into the rim or a seen obstacle ends at once, blocked."""
-        if move == Move.FORWARD and (self.ahead not in self._floor or self.ahead in self.obstacles):
+        if move == Move.FORWARD and not self.can_advance:
             self.outcome = Outcome.BLOCKED
             return
         step = (Pose(self._floor.cell, 0), Pose(0, 0, math.pi / 2), Pose(0, 0, -math.pi / 2))[move]
@@ -193,7 +193,7 @@ class Driver:
             return problem
         if self._misfits:
             return "the scan does not fit the walls"
-        room = self._floor.cell / 2 - self._profile.radius
+        room = self._floor.room(self._profile.radius)
         if self._localiser.uncertainty > room:
             unsure = f"too unsure of its position to keep clear, with {room * 100:.0f} cm to spare"
             return STUCK if self._stalls else unsure

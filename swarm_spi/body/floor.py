@@ -31,6 +31,10 @@ class Floor:
     def __contains__(self, cell: Cell) -> bool:
         return 0 < cell[0] < self.columns - 1 and 0 < cell[1] < self.rows - 1
 
+    def room(self, radius: float) -> float:
+        """Metres between a centred robot that sweeps this radius and the sides of its cell."""
+        return self.cell / 2 - radius
+
     def cell_at(self, pose: Pose) -> Cell:
         return math.floor(pose.x / self.cell), math.floor(pose.y / self.cell)
 

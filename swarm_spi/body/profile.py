@@ -45,7 +45,7 @@ class Profile:
     max_speed: float = setting(0.2, "Speed limit in metres a second.", minimum=0.02, maximum=0.5)
     max_turn_rate: float = setting(1.5, "Turning limit in radians a second.", minimum=0.1)
     reverses: bool = setting(True, "Whether the base will back up more than a few centimetres.")
-    lidar: Lidar = setting(Lidar(), "The lidar and how it is mounted.")  # noqa: RUF009
+    lidar: Lidar = setting(Lidar(), "The lidar and how it is mounted.")
 
     def __post_init__(self) -> None:
         if abs(self.offset) >= self.length / 2:

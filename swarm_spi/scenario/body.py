@@ -14,7 +14,7 @@ DEFAULT_MODEL = "tb3_burger"
 
 @dataclass(frozen=True)
 class BodySettings:
-    reference: Reference = setting(  # noqa: RUF009
+    reference: Reference = setting(
         "walls", "What corrects the odometry: the arena's walls by lidar, pose_topic, or nothing."
     )
     pose_topic: str = setting(

@@ -221,8 +221,3 @@ def test_a_robot_that_starts_in_the_wrong_cell_does_not_move():
 def test_it_cannot_be_placed_off_the_floor(pose):
     with pytest.raises(SwarmError, match="not on the floor"):
         Driver(PROFILES["tb3_burger"], FLOOR, START).place(pose)
-
-
-def test_cells_too_small_to_turn_in_are_refused_with_the_size_needed():
-    with pytest.raises(SwarmError, match=r"task\.cell to 0\.56 or more"):
-        Driver(PROFILES["tb3_waffle_pi"], Floor(8, 8, 0.5), Pose(1.25, 1.25))

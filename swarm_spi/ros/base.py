@@ -1,0 +1,104 @@
+"""A differential-drive base's topics, however its maker has set them up."""
+
+import math
+from typing import Any, Protocol
+
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.clock import Clock
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import LaserScan
+
+from swarm_spi.body import Scan, Velocity
+from swarm_spi.geometry import Pose
+from swarm_spi.ros.topics import RawInbox
+
+#: A best-effort reader hears either kind of writer, and only the latest reading is of use.
+READINGS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+#: A reliable writer reaches either kind of reader.
+COMMANDS = QoSProfile(depth=1)
+#: Seconds between two commands: the rate of a TurtleBot's odometry.
+CONTROL_PERIOD = 0.05
+
+
+class Sensing(Protocol):
+    def on_odometry(self, pose: Pose, stamp: float, now: float) -> None: ...
+
+    def on_scan(self, scan: Scan, now: float) -> None: ...
+
+
+class Sensors:
+    """``scan`` and ``odom`` in the node's namespace."""
+
+    def __init__(self, node: Node) -> None:
+        self._odometry = RawInbox(node, Odometry, "odom", READINGS)
+        self._scans = RawInbox(node, LaserScan, "scan", READINGS)
+
+    def feed(self, reader: Sensing, now: float) -> None:
+        for message in self._odometry:
+            reader.on_odometry(pose_of(message), seconds_of(message.header.stamp), now)
+        for scan in self._scans:
+            limits = scan.range_min, scan.range_max
+            reader.on_scan(Scan(scan.angle_min, scan.angle_increment, *limits, scan.ranges), now)
+
+
+class Wheels:
+    """A velocity topic, as Twist or TwistStamped: whichever its subscriber takes."""
+
+    def __init__(self, node: Node, clock: Clock, topic: str = "cmd_vel") -> None:
+        self._node, self._clock = node, clock
+        # A discovery server tells a node only of the topics that it already uses.
+        self.publisher = node.create_publisher(TwistStamped, topic, COMMANDS)
+
+    def follow_subscriber(self) -> None:
+        """Call about once a second: the base may come up later than we do."""
+        node, topic = self._node, self.publisher.topic_name
+        wanted = _type_among(node.get_subscriptions_info_by_topic(topic), TwistStamped, Twist)
+        if wanted and wanted is not self.publisher.msg_type:
+            node.destroy_publisher(self.publisher)
+            self.publisher = node.create_publisher(wanted, topic, COMMANDS)
+
+    def send(self, velocity: Velocity) -> None:
+        message = twist = self.publisher.msg_type()
+        if isinstance(message, TwistStamped):
+            message.header.stamp, twist = self._clock.now().to_msg(), message.twist
+        twist.linear.x, twist.angular.z = float(velocity.speed), float(velocity.turn_rate)
+        self.publisher.publish(message)
+
+
+class Poses:
+    """A localiser's or motion capture's topic, of whichever usual type its publisher has."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._node = node
+        self._inbox = RawInbox(node, PoseStamped, topic, READINGS)
+
+    def follow_publisher(self) -> None:
+        """Call about once a second."""
+        node, current = self._node, self._inbox.subscription
+        topic, publishers = current.topic_name, node.get_publishers_info_by_topic
+        wanted = _type_among(publishers(topic), PoseStamped, PoseWithCovarianceStamped, Odometry)
+        if wanted and wanted is not current.msg_type:
+            self._inbox.close()
+            self._inbox = RawInbox(node, wanted, topic, READINGS)
+
+    def take(self) -> list[Pose]:
+        return list(map(pose_of, self._inbox))
+
+
+def pose_of(message: Any) -> Pose:
+    """Of a PoseStamped, a PoseWithCovarianceStamped or an Odometry."""
+    pose = getattr(message.pose, "pose", message.pose)
+    q = pose.orientation
+    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+    return Pose(pose.position.x, pose.position.y, yaw)
+
+
+def seconds_of(stamp: Any) -> float:
+    return float(stamp.sec + stamp.nanosec / 1e9)
+
+
+def _type_among(endpoints: list[Any], *preferred: type) -> type | None:
+    names = {endpoint.topic_type.rpartition("/")[2] for endpoint in endpoints}
+    return next((kind for kind in preferred if kind.__name__ in names), None)

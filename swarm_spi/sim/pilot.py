@@ -1,0 +1,144 @@
+"""A robot's mind on wheels, with no ROS and no clock.
+
+The mind exchanges percepts and actions with the arena as a grid body does. The pilot stands
+between them: it lays what the body knows over each percept, and holds each action back until
+the wheels have carried it out. The arena never tells the body where it is.
+"""
+
+import math
+from dataclasses import replace
+
+from swarm_spi.body import Driver, Move, Outcome
+from swarm_spi.body.frames import between, length
+from swarm_spi.collective.claims import Answer, Claims
+from swarm_spi.geometry import Pose
+from swarm_spi.robot import Robot
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.exchange import Action, Percept, RobotEnd
+from swarm_spi.sim.placement import Placement, floor_of, grid_task
+from swarm_spi.tasks.grid import HEADINGS, NOTHING, ROBOT, WALL, heading_of
+
+#: Seconds for which claims or percepts may be awaited before the robot says so.
+QUIET_WAIT = 3.0
+
+
+class Pilot:
+    """Feed ``driver`` and ``claims`` what arrives for them, and ``tick`` at the radio's rate."""
+
+    def __init__(self, scenario: Scenario, placement: Placement, boot: int) -> None:
+        task, floor = grid_task(scenario), floor_of(scenario)
+        self._names = {robot.id: robot.name for robot in scenario.roster}
+        self.driver = Driver(placement.profile, floor, placement.start, scenario.body.reference)
+        self.claims = Claims(placement.spec.id, self._names, boot)
+        self._rate, self._source = scenario.radio.rate, scenario.body.items
+        # Standing still takes as long as a move, so that steps keep measuring time.
+        self._ticks_to_stand = math.ceil(self._rate * floor.cell / placement.profile.max_speed)
+        # A task may have replaced the view by sensors of its own.
+        first = [tuple(values) for values in task.sensors.values()][: len(task.view)]
+        self._view = task.view if first == [task.things] * len(task.view) else []
+        self._end: RobotEnd | None = None
+        self._percept: Percept | None = None
+        self._refusal = ""
+        self._wall_ahead = False
+        #: The action that the mind has chosen and the body has yet to finish.
+        self._order: Action | None = None
+        self._moving = False
+        self._last_done: Action | None = None
+        self._ticks_waited = 0
+
+    @property
+    def stopped(self) -> str:
+        """Why the robot is not getting on, or nothing."""
+        if reason := self.driver.stopped or self._refusal:
+            return reason
+        if self._ticks_waited < QUIET_WAIT * self._rate:
+            return ""
+        if missing := self.claims.waiting_for:
+            return "waiting to hear from " + ", ".join(self._names[robot] for robot in missing)
+        return "" if self._order else f"no word from the {self._source}: is it running?"
+
+    def receive(self, percept: Percept) -> None:
+        self._percept = percept
+
+    def place(self, pose: Pose) -> None:
+        """The operator says where the robot is."""
+        self.driver.place(pose)
+        self.claims.stand(self.driver.cell)
+
+    def tick(self, robot: Robot | None) -> Action | None:
+        """What to tell the arena. ``robot`` is None while a scripted fault has killed the mind."""
+        if robot is not (self._end and self._end.robot):
+            self._end = RobotEnd(robot) if robot else None
+            self._order = self._percept = self._last_done = None
+        ready = self.driver.ready
+        if ready and (self._moving or not self._order):
+            self.claims.stand(self.driver.cell)
+        if self._end and not self._order and not self._moving:
+            return self._decide(self._end) if ready else None
+        if self._end and self._order:
+            self._end.tick()  # the time that a move takes counts towards the step
+        return self._carry_on() if ready else None
+
+    def _decide(self, end: RobotEnd) -> Action | None:
+        percept, self._percept = self._percept, None
+        self._ticks_waited += end.robot.steps < end.robot.scenario.steps
+        if percept and self._is_for_here(percept):
+            try:
+                end.receive(replace(percept, observation=self._observe(percept.observation)))
+                self._refusal, self._ticks_waited = "", 0
+            except ValueError as error:
+                self._refusal = f"bad percept: {error}"
+        action, last = end.tick(), self._last_done
+        if action is None:
+            return None
+        if last and (last.run, last.step) == (action.run, action.step):
+            return replace(last, pose=self.driver.home)
+        self._order, self._ticks_waited = action, 0
+        return self._carry_on() if action.run else self._finish(blocked=False)
+
+    def _carry_on(self) -> Action | None:
+        """The body is at rest: end the order, begin it, or go on waiting."""
+        driver = self.driver
+        if self._moving or not self._order:
+            self._moving = False
+            return self._finish(blocked=driver.outcome is Outcome.BLOCKED)
+        self._ticks_waited += 1
+        if self._order.action not in list(Move):
+            over = self._ticks_waited >= self._ticks_to_stand
+            return self._finish(blocked=False) if over else None
+        move = Move(self._order.action)
+        if move is Move.FORWARD:
+            is_open = driver.can_advance and not self._wall_ahead
+            answer = self.claims.claim(driver.ahead) if is_open else Answer.REFUSED
+            if answer is not Answer.GRANTED:
+                return None if answer is Answer.WAIT else self._finish(blocked=True)
+        driver.begin(move)
+        self._moving, self._ticks_waited = True, 0
+        return None
+
+    def _finish(self, *, blocked: bool) -> Action | None:
+        order, self._order, self._ticks_waited = self._order, None, 0
+        self._last_done = order and replace(order, pose=self.driver.home, blocked=blocked)
+        return self._last_done
+
+    def _is_for_here(self, percept: Percept) -> bool:
+        """The arena may not have heard yet that the robot was put elsewhere."""
+        gap = between(percept.pose, self.driver.home)
+        return length(gap) + abs(gap.yaw) < 0.01
+
+    def _observe(self, told: tuple[int, ...]) -> tuple[int, ...]:
+        """Robots by their claims, obstacles by lidar, and the rest as the arena told it."""
+        (column, row), (dx, dy) = self.driver.cell, HEADINGS[heading_of(self.driver.home)]
+        held = {cell for cells in self.claims.others.values() for cell in cells}
+        seen = list(told)
+        for sensor, ((ahead, left), thing) in enumerate(zip(self._view, told, strict=False)):
+            cell = column + ahead * dx - left * dy, row + ahead * dy + left * dx
+            if cell in held:
+                seen[sensor] = ROBOT
+            elif cell in self.driver.obstacles:
+                seen[sensor] = WALL
+            elif thing == ROBOT:
+                seen[sensor] = NOTHING
+            if (ahead, left) == (1, 0):
+                self._wall_ahead = thing == WALL
+        return tuple(seen)
