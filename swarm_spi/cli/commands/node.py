@@ -41,3 +41,12 @@ def arena(real: bool, network: bool) -> None:
     from swarm_spi.ros import arena
 
     arena.main(real=real, network=network)
+
+
+@command.command(cls=_RosCommand)
+@network
+def gazebo(network: bool) -> None:
+    """Run Gazebo with the scenario's world, and carry its topics to ROS."""
+    from swarm_spi.ros import stage
+
+    stage.main(network=network)

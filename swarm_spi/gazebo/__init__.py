@@ -1,0 +1,1 @@
+"""Gazebo's world, topics and processes, generated from a scenario. Nothing is fetched."""

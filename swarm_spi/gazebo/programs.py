@@ -1,0 +1,90 @@
+"""The installed Gazebo's programs, each with the surroundings that it needs."""
+
+import os
+import shutil
+import site
+import subprocess
+from pathlib import Path
+
+import swarm_spi
+from swarm_spi.errors import SwarmError
+from swarm_spi.ros.plan import Process
+
+
+def find_gazebo() -> Path:
+    if not (found := shutil.which("gz")):
+        raise SwarmError(
+            "this needs Gazebo Harmonic or later, and there is no gz on the PATH; "
+            "install ros-$ROS_DISTRO-ros-gz, or in a checkout run 'make gazebo-setup'"
+        )
+    return Path(found)
+
+
+def find_bridge() -> Path | None:
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    programs = (Path(prefix, "lib/ros_gz_bridge/parameter_bridge") for prefix in prefixes)
+    return next(filter(Path.exists, programs), None)
+
+
+def check() -> None:
+    """Raise unless Gazebo is installed, with some way to carry its topics to ROS."""
+    gazebo = find_gazebo()
+    if not (find_bridge() or _has_bindings()):
+        raise SwarmError(
+            f"{gazebo} has neither ros_gz_bridge nor gz-transport's Python bindings; "
+            "install ros-$ROS_DISTRO-ros-gz-bridge, or the bindings (python3-gz-transport13)"
+        )
+
+
+def run(process: Process) -> bool:
+    """Run a short program quietly, and say whether it succeeded."""
+    variables = {**os.environ, **process.environment}
+    return subprocess.run(process.tethered, env=variables, capture_output=True).returncode == 0
+
+
+def environment() -> dict[str, str]:
+    """Gazebo's traffic stays on this machine, in a partition that no other simulation has."""
+    folder = find_gazebo().parent
+    variables = {
+        "GZ_IP": "127.0.0.1",
+        "GZ_RELAY": "",
+        "GZ_PARTITION": f"swarm_spi_{int(os.environ.get('ROS_DOMAIN_ID') or 0)}",
+        # The server embeds the first Python that it finds, which must be its own.
+        "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
+    }
+    if (ogre := folder.parent / "lib/OGRE-Next").is_dir():  # as activating conda's would
+        variables["OGRE2_RESOURCE_PATH"] = str(ogre)
+    return variables
+
+
+def gz(name: str, *arguments: str, ends_run: bool = False) -> Process:
+    return Process(name, (str(find_gazebo()), *arguments), ends_run, environment())
+
+
+def server(world: Path, seed: int) -> Process:
+    options = "-s", "-r", "--headless-rendering", "--seed", str(seed % 2**31)
+    return gz("Gazebo", "sim", *options, str(world), ends_run=True)
+
+
+def window() -> Process:
+    return gz("Gazebo's window", "sim", "-g")
+
+
+def bridge(table: Path) -> Process:
+    """``ros_gz_bridge`` if it is installed, or else our relay."""
+    if program := find_bridge():
+        command = str(program), "--ros-args", "-p", f"config_file:={table}"
+        return Process("ros_gz_bridge", command, True, environment())
+    return _python("relay", "-m", "swarm_spi.ros.relay", str(table))
+
+
+def _has_bindings() -> bool:
+    return run(_python("probe", "-c", "import swarm_spi.gazebo.bindings"))
+
+
+def _python(name: str, *arguments: str) -> Process:
+    """The bindings load only in the Python that came with Gazebo, so it borrows our packages."""
+    ours = str(Path(swarm_spi.__file__).parent.parent), os.environ.get("PYTHONPATH")
+    path = os.pathsep.join(filter(None, [*ours, *site.getsitepackages()]))
+    command = str(find_gazebo().with_name("python3")), *arguments
+    return Process(name, command, True, {**environment(), "PYTHONPATH": path})
