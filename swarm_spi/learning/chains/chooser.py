@@ -1,0 +1,173 @@
+"""What every form of the learner does: choose by a chain, and keep and share its experience."""
+
+import random
+import struct
+import zlib
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from swarm_spi.learning.chains.network import Network
+from swarm_spi.learning.chains.rules import ChainRule, RuleChain, all_rules
+from swarm_spi.learning.chains.settings import ChainSettings
+from swarm_spi.learning.chains.subjects import Candidate
+from swarm_spi.learning.learner import Rule
+from swarm_spi.schema import build
+
+#: What one run taught, as numbers that only the form that wrote them can read.
+Experience = tuple[float, ...]
+
+GOAL = "choose a station"
+#: Experiences that wait to be given. Nobody collects them if sharing is off.
+MOST_UNSHARED = 64
+
+
+@dataclass(frozen=True)
+class _State:
+    form: str
+    subjects: tuple[str, ...]
+    runs: int
+    experiences: tuple[Experience, ...]
+
+
+class Chains(ABC):
+    """Chooses for any number of agents. Call ``choose`` during a run and ``learn`` after it."""
+
+    def __init__(self, settings: ChainSettings, seed: int) -> None:
+        self.settings = settings
+        self.subjects = settings.all_subjects
+        #: Runs learned from, others' included.
+        self.runs = 0
+        self._rules = all_rules(self.subjects)
+        self._random = random.Random(seed)
+        self._unshared: deque[bytes] = deque(maxlen=MOST_UNSHARED)
+        self._decisive: ChainRule | None = None
+        self._network: Network | None = None
+        self._forget()
+
+    @property
+    def exploring(self) -> bool:
+        return self.runs < self.settings.exploring_runs
+
+    @property
+    def network(self) -> Network:
+        self._network = self._network or self._infer()
+        return self._network
+
+    def choose(self, candidates: Sequence[Candidate], agent: str = "") -> int:
+        """The index of the station to go to."""
+        options = candidates
+        if self.settings.form != "literal":
+            options = [each for each in candidates if each.enterable] or candidates
+        self._decisive = None
+        if len(options) > 1:
+            options, applied = self._chain_for(options).select(options)
+            self._note(agent, applied)
+            self._decisive = next((rule for rule in reversed(applied) if applied[rule]), None)
+        return candidates.index(self._random.choice(options))
+
+    def learn(self, waiting_time: float | None, rewards: Mapping[str, float]) -> None:
+        """End a run. Its waiting time is None if it failed; the rewards are each agent's sum."""
+        if experience := self._review(waiting_time, rewards):
+            self._unshared.append(struct.pack(f"<{len(experience)}f", *experience))
+            self.take([self._unshared[-1]])
+
+    def rules(self) -> list[Rule]:
+        """The chain's rules, in order."""
+        return [self._readable(rule) for rule in self.network.chain]
+
+    def last_rule(self) -> Rule | None:
+        """The last rule that struck out a station in the last choice."""
+        return self._readable(self._decisive) if self._decisive else None
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "form": self._form,
+            "subjects": [subject.name for subject in self.subjects],
+            "runs": self.runs,
+            "experiences": [list(each) for each in self._experiences()],
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Continue from a ``state``. A damaged one raises ``ValueError`` and changes nothing."""
+        saved, names = build(_State, state), tuple(subject.name for subject in self.subjects)
+        if saved.form != self._form:
+            raise ValueError(f"it is of the {saved.form} form, not the {self._form} form")
+        if saved.subjects != names:
+            raise ValueError(f"its subjects are {list(saved.subjects)}, not {list(names)}")
+        if saved.runs < 0 or not all(map(self._is_sound, saved.experiences)):
+            raise ValueError("its experiences are damaged")
+        self._forget()
+        for experience in saved.experiences:
+            self._absorb(experience)
+        self.runs, self._network = saved.runs, None
+
+    @property
+    def signature(self) -> int:
+        return zlib.crc32(repr((self._form, [each.name for each in self.subjects])).encode())
+
+    def give(self) -> list[bytes]:
+        given = list(self._unshared)
+        self._unshared.clear()
+        return given
+
+    def take(self, experiences: Sequence[bytes]) -> None:
+        for packed in experiences:
+            with suppress(struct.error):
+                if self._is_sound(experience := struct.unpack(f"<{len(packed) // 4}f", packed)):
+                    self._absorb(experience)
+                    self.runs, self._network = self.runs + 1, None
+
+    @property
+    def _form(self) -> str:
+        return self.settings.form if self.settings.chain is None else "fixed"
+
+    def _readable(self, rule: ChainRule) -> Rule:
+        return Rule((), (), (str(rule),), GOAL, self.network.apply_rule[rule], self.runs)
+
+    @abstractmethod
+    def _chain_for(self, candidates: Sequence[Candidate]) -> RuleChain:
+        """The chain by which to choose among these."""
+
+    @abstractmethod
+    def _infer(self) -> Network: ...
+
+    # What follows is the memory of a form that has none.
+
+    def _note(self, agent: str, applied: Mapping[ChainRule, int]) -> None:  # noqa: B027
+        """See which rules an agent has applied."""
+
+    def _review(self, waiting_time: float | None, rewards: Mapping[str, float]) -> Experience:
+        """What the run that has ended taught."""
+        return ()
+
+    def _is_sound(self, experience: Experience) -> bool:
+        return False
+
+    def _absorb(self, experience: Experience) -> None:  # noqa: B027
+        """Add a sound experience to the memory."""
+
+    def _experiences(self) -> list[Experience]:
+        """Experiences from which the memory can be rebuilt."""
+        return []
+
+    def _forget(self) -> None:  # noqa: B027
+        """Start with an empty memory."""
+
+
+class Fixed(Chains):
+    """Follows the chain in its settings."""
+
+    @property
+    def exploring(self) -> bool:
+        return False
+
+    def _chain_for(self, candidates: Sequence[Candidate]) -> RuleChain:
+        return self.network.chain
+
+    def _infer(self) -> Network:
+        chain = self.settings.fixed_chain or RuleChain()
+        return Network({}, dict.fromkeys(chain, 1.0), chain)

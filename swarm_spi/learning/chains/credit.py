@@ -1,0 +1,176 @@
+"""The default learner: credits a rule by how much better runs go with it than without.
+
+Every run follows one chain and is ranked against the others. The learned chain starts with the
+rule that does best alone, and grows by the rule that adds most while one adds anything. To
+explore, a run follows a variant of it that could plausibly be better. As doubt shrinks, so does
+exploration.
+"""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from swarm_spi.learning.chains.chooser import Chains, Experience
+from swarm_spi.learning.chains.estimates import LONGEST, Array, Estimates, Numbers
+from swarm_spi.learning.chains.network import Network
+from swarm_spi.learning.chains.rules import ChainRule, RuleChain, Strategy
+from swarm_spi.learning.chains.subjects import Candidate
+
+#: A run is ranked by its reward (equation 1) and by its waiting time. The waiting time is the aim,
+#: but the reward is far less noisy, so it has this share.
+REWARD_SHARE = 0.6
+#: A variant is judged by its estimate plus a number of standard deviations drawn from this range.
+#: The draw makes robots that know the same try different variants.
+OPTIMISM = (3.0, 5.0)
+#: Only a chain's latest runs are kept, so that one that stops working is given up.
+RUNS_KEPT = 30
+#: Bounds the memory and the cost of estimating. The chain unused for longest is forgotten.
+CHAINS_KEPT = 200
+#: Draws from which the network's probabilities are counted: they are good to about 0.02.
+DRAWS = 500
+FAILED = -1.0
+
+_STRATEGIES = len(Strategy)
+
+
+class Credit(Chains):
+    """An experience is a run's waiting time, its reward, ``_telling``, and its chain's numbers."""
+
+    def _forget(self) -> None:
+        self._runs: dict[Numbers, deque[tuple[float, float]]] = {}
+        #: A bit for each subject that has told two candidates apart. No other is worth a run.
+        self._telling = 0
+        self._trial: Numbers | None = None
+        self._trial_chain = RuleChain()
+        self._estimates: Estimates | None = None
+
+    def _chain_for(self, candidates: Sequence[Candidate]) -> RuleChain:
+        if self._trial is None:
+            self._trial = self._variant() if self.exploring else self._best()
+            self._trial_chain = self._chain(self._trial)
+        if self.exploring:
+            for number, subject in enumerate(self.subjects):
+                if not self._telling >> number & 1:
+                    self._telling |= subject.distinguishes(candidates) << number
+        return self._trial_chain
+
+    def _review(self, waiting_time: float | None, rewards: Mapping[str, float]) -> Experience:
+        trial, self._trial = self._trial or (), None
+        waited = FAILED if waiting_time is None else waiting_time
+        return waited, sum(rewards.values()), self._telling, *trial
+
+    def _is_sound(self, experience: Experience) -> bool:
+        if not (3 <= len(experience) <= 3 + LONGEST and all(map(math.isfinite, experience))):
+            return False
+        _, _, telling, *chain = experience
+        return (
+            float(telling).is_integer()
+            and 0 <= telling < 2 ** len(self.subjects)
+            and all(number in range(len(self._rules)) for number in chain)
+        )
+
+    def _absorb(self, experience: Experience) -> None:
+        waited, reward, telling, *numbers = experience
+        chain = tuple(map(int, numbers))
+        self._runs[chain] = self._runs.pop(chain, deque(maxlen=RUNS_KEPT))
+        self._runs[chain].append((waited, reward))
+        if len(self._runs) > CHAINS_KEPT:
+            del self._runs[next(iter(self._runs))]
+        self._telling |= int(telling)
+        self._estimates = None
+
+    def _experiences(self) -> list[Experience]:
+        return [(*run, self._telling, *chain) for chain in self._runs for run in self._runs[chain]]
+
+    def _infer(self) -> Network:
+        """P(strategy | subject) is the chance that it is the best one, after the rules before it.
+
+        P(subject) is its share of the rules that were tried.
+        """
+        best, apply_rule = self._best(), dict[ChainRule, float]()
+        uses = dict.fromkeys(self.subjects, 1)
+        for chain, runs in self._runs.items():
+            for rule in self._chain(chain):
+                uses[rule.subject] += len(runs)
+        places = {number // _STRATEGIES: place for place, number in enumerate(best)}
+        for subject in range(len(self.subjects)):
+            before = best[: places.get(subject, LONGEST - 1)]
+            numbers = range(subject * _STRATEGIES, (subject + 1) * _STRATEGIES)
+            options = [(*before, n) if self._is_useful(n) else before for n in numbers]
+            apply_rule.update(zip(self._chain(tuple(numbers)), self._chances(options), strict=True))
+        selected_value = {subject: count / sum(uses.values()) for subject, count in uses.items()}
+        return Network(selected_value, apply_rule, self._chain(best))
+
+    def _chances(self, options: Sequence[Numbers]) -> list[float]:
+        """How likely each is to be the best. Of equal options, the last has all the chance."""
+        distinct = {chain: place for place, chain in enumerate(options)}
+        chains, estimates = list(distinct), self._estimate()
+        draws = np.random.default_rng(0).multivariate_normal(
+            estimates.means(chains), estimates.covariance(chains), DRAWS
+        )
+        winners = np.array(list(distinct.values()))[draws.argmax(axis=1)]
+        return [float(np.mean(winners == place)) for place in range(len(options))]
+
+    def _best(self) -> Numbers:
+        chain: Numbers = ()
+        while True:
+            options = [chain, *self._extensions(chain)]
+            best = options[int(self._estimate().means(options).argmax())]
+            if best == chain:
+                return chain
+            chain = best
+
+    def _variant(self) -> Numbers:
+        """The most promising chain that is a part of the best one followed by any rule."""
+        best, estimates = self._best(), self._estimate()
+        options = [each for end in range(len(best) + 1) for each in self._extensions(best[:end])]
+        if not options:
+            return best
+        optimism = [self._random.uniform(*OPTIMISM) for _ in options]
+        doubt = np.sqrt(estimates.covariance(options).diagonal())
+        return options[int((estimates.means(options) + doubt * optimism).argmax())]
+
+    def _extensions(self, chain: Numbers) -> list[Numbers]:
+        used = {number // _STRATEGIES for number in chain}
+        return [
+            (*chain, number)
+            for number in range(len(self._rules))
+            if len(chain) < LONGEST
+            and number // _STRATEGIES not in used
+            and self._is_useful(number)
+        ]
+
+    def _is_useful(self, number: int) -> bool:
+        telling = self._telling >> number // _STRATEGIES & 1
+        return bool(telling) and self._rules[number].strategy is not Strategy.NONE
+
+    def _chain(self, numbers: Numbers) -> RuleChain:
+        return RuleChain(self._rules[number] for number in numbers)
+
+    def _estimate(self) -> Estimates:
+        self._estimates = self._estimates or Estimates(self._scores())
+        return self._estimates
+
+    def _scores(self) -> dict[Numbers, list[float]]:
+        """Each run's score. A failed run ranks below all others."""
+        chains = [chain for chain, runs in self._runs.items() for _ in runs]
+        runs = [run for runs in self._runs.values() for run in runs]
+        waited, reward = np.array(runs).reshape(-1, 2).T
+        by_time = _normal_ranks(np.where(waited < 0, -np.inf, -waited))
+        by_reward = _normal_ranks(np.where(waited < 0, -np.inf, reward))
+        scores = defaultdict(list)
+        for chain, score in zip(
+            chains, by_time + REWARD_SHARE * (by_reward - by_time), strict=True
+        ):
+            scores[chain].append(score)
+        return scores
+
+
+def _normal_ranks(values: Array) -> Array:
+    """Ranks, spread as a standard normal sample: they have no unit and no outliers."""
+    ordered = np.sort(values)
+    middles = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
+    return np.array([NormalDist().inv_cdf(middle / len(values)) for middle in middles.tolist()])
