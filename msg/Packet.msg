@@ -5,4 +5,12 @@ string<=32 swarm    # so are those of another swarm
 uint32 sender
 float32 x           # where the sender is, in metres: a receiver drops what is out of range
 float32 y
+
+# The first packet of every tick
 Beacon[<=1] beacon
+Intention[<=1] intention
+
+# Each of these follows in a packet of its own, when there is something to say
+Briefing[<=1] briefing
+TreeValues[<=1] values
+Evidence[<=1] evidence

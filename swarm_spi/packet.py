@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from swarm_spi.collective.briefing import Briefing
+from swarm_spi.collective.pool import Evidence
 from swarm_spi.hierarchy import Beacon
+from swarm_spi.hierarchy.values import TreeValues
+from swarm_spi.tasks.depots import Intention
 
 #: Raised whenever robots of two releases would misunderstand each other.
 PROTOCOL = 1
@@ -18,3 +22,7 @@ class Packet:
     x: float
     y: float
     beacon: Beacon | None = None
+    intention: Intention | None = None
+    briefing: Briefing | None = None
+    values: TreeValues | None = None
+    evidence: Evidence | None = None

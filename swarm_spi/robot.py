@@ -1,27 +1,33 @@
-"""One robot's mind: its learner and its place in the hierarchy.
+"""One robot's mind: its learner, its place in the hierarchy, and what it does with both.
 
 It has no ROS, sockets or clock. Percepts, ticks and neighbours' packets go in; actions and packets
 come out. The same object runs in a simulation, in Gazebo and on a real robot.
 """
 
 import random
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from swarm_spi import storage
+from swarm_spi.collective.plans import FixedPlan, Plans
+from swarm_spi.collective.pool import Pool
+from swarm_spi.collective.roles import Roles
+from swarm_spi.collective.rules import rules_of_roles
+from swarm_spi.collective.skills import Coordinated, LearnedSkills, Skills
 from swarm_spi.errors import SwarmError
 from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import Member, State
-from swarm_spi.learning import Learner, Spaces
+from swarm_spi.hierarchy.values import Values
+from swarm_spi.learning import Learner, Rule, SharesExperience, Spaces
 from swarm_spi.learning.baselines import Scripted
 from swarm_spi.learning.catalogue import LEARNERS
+from swarm_spi.learning.fs import FS
 from swarm_spi.learning.learner import Observation
 from swarm_spi.packet import PROTOCOL, Packet
 from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.status import Status
-
-#: The action of a robot that has no learner.
-STAY = -1
+from swarm_spi.tasks import STAY
 
 
 class Robot:
@@ -35,41 +41,75 @@ class Robot:
         self.steps = 0
         self.reward = 0.0
         self.spaces = Spaces.of(scenario.task.sensors, scenario.task.actions)
-        self.learner = self._make_learner(random.Random(f"{scenario.seed} learner {spec.id}"))
-        tree = scenario.tree
-        self.member = Member(spec.id, tree, boot=boot, lead=spec.lead) if tree else None
+        rng, tree = random.Random(f"{scenario.seed} learner {spec.id}"), scenario.tree
+        self.member = member = Member(spec.id, tree, boot=boot, lead=spec.lead) if tree else None
+        self.values = Values(member) if member else None
+        self.learner = learner = self._make_learner(rng)
+        self.roles = self._make_roles(member, rng) if member else None
+        self.pool: Pool | None = None
+        if member and scenario.learner.share and isinstance(learner, SharesExperience):
+            self.pool = Pool(learner, member, scenario.radio.rate)
 
     def step(self, observation: Observation, reward: float) -> int:
         """The next action. ``reward`` is what the previous one earned."""
         self.steps += 1
         self.reward += reward
-        return self.learner.step(observation, reward) if self.learner else STAY
+        if self.pool:
+            self.pool.feed()
+        decider = self.roles or self.learner
+        action = decider.step(observation, reward) if decider else STAY
+        if self.pool:
+            self.pool.collect()
+        return action
 
     def receive(self, packet: Packet) -> None:
-        if self.member and packet.beacon:
+        if packet.beacon and self.member:
             self.member.receive(packet.beacon)
+        if packet.briefing and self.roles:
+            self.roles.receive(packet.sender, packet.briefing)
+        if packet.values and self.values:
+            self.values.receive(packet.sender, packet.values)
+        if packet.evidence and self.pool:
+            self.pool.receive(packet.sender, packet.evidence)
 
     def tick(self, elapsed: int = 1) -> list[Packet]:
-        """What to broadcast now, ``elapsed`` periods after the last tick."""
+        """What to broadcast now, ``elapsed`` periods after the last tick: the beacon first."""
         if not (self.member and self.pose):
             return []
         origin = PROTOCOL, self.scenario.name, self.id, self.pose.x, self.pose.y
-        return [Packet(*origin, self.member.tick(elapsed))]
+        packets = [Packet(*origin, self.member.tick(elapsed))]
+        if self.roles:
+            packets.append(Packet(*origin, briefing=self.roles.tick()))
+        if self.values and (values := self.values.tick()):
+            packets.append(Packet(*origin, values=values))
+        if self.pool and (evidence := self.pool.tick()):
+            packets.append(Packet(*origin, evidence=evidence))
+        return packets
+
+    def rules(self) -> list[Rule]:
+        """The rules that decide: its roles' first, and then its learner's."""
+        if self.roles:
+            return rules_of_roles(self.roles.plans, self.learner)
+        return self.learner.rules() if self.learner else []
 
     def status(self) -> Status:
-        rule = self.learner and self.learner.last_rule()
+        learner = self.learner
+        subgoal, forecast = learner.pursuit() if isinstance(learner, FS) else ("", 0.0)
         status = Status(
             self.id,
             self.name,
             self.pose or Pose(0.0, 0.0),
+            subgoal=subgoal,
+            forecast=forecast,
+            sharing=self.pool is not None,
             step=self.steps,
             reward=self.reward,
-            last_rule=str(rule or ""),
+            last_rule=str((learner and learner.last_rule()) or ""),
         )
         if not (member := self.member):
             return status
         quality = member.quality
-        return replace(
+        status = replace(
             status,
             state=member.state.value,
             leader=member.leader or 0,
@@ -78,8 +118,9 @@ class Robot:
             uppers=tuple(member.uppers),
             neighbours=tuple(quality),
             quality=tuple(quality.values()),
-            problems=_problems(member),
+            problems=tuple(self._problems(member)),
         )
+        return self.roles.annotate(status) if self.roles else status
 
     def save(self, folder: Path) -> None:
         choice, task = self.scenario.learner, self.scenario.task
@@ -88,7 +129,7 @@ class Robot:
             asdict(choice.settings),
             {name: tuple(values) for name, values in task.sensors.items()},
             self.spaces.actions,
-            {"learner": self.learner.state() if self.learner else {}},
+            {"learner": {}} | {name: part.state() for name, part in self._parts().items()},
         )
         storage.write(storage.file_of(folder, self.name), learned)
 
@@ -104,24 +145,59 @@ class Robot:
         if difference := learned.spaces.difference(self.spaces):
             raise SwarmError(f"{path}: is for other sensors or actions: {difference}")
         try:
-            if self.learner:
-                self.learner.restore(learned.state["learner"])
+            for name, part in self._parts().items():
+                # A file from a run without roles or sharing has only the learner.
+                if name == "learner" or name in learned.state:
+                    part.restore(learned.state[name])
         except (KeyError, ValueError) as error:
             raise SwarmError(f"{path}: cannot be loaded: {error}") from None
 
+    def _parts(self) -> dict[str, Learner | Plans | Pool]:
+        """What has something to save, by its name in the file."""
+        parts: dict[str, Learner | Plans | Pool | None] = {
+            "learner": self.learner,
+            "roles": self.roles.plans if self.roles else None,
+            "pool": self.pool,
+        }
+        return {name: part for name, part in parts.items() if part}
+
     def _make_learner(self, rng: random.Random) -> Learner | None:
-        choice = self.scenario.learner
+        scenario, choice = self.scenario, self.scenario.learner
         if choice.name == "none":
             return None
         if choice.name == "scripted":
-            return Scripted(self.spaces, self.scenario.task.script(rng))
+            if (
+                self.member
+                and getattr(scenario, "chart", None)
+                and isinstance(scenario.task, Coordinated)
+            ):
+                return None
+            return Scripted(self.spaces, scenario.task.script(rng))
         construct, _ = LEARNERS[choice.name]
         return construct(self.spaces, choice.settings, rng.getrandbits(32))
 
+    def _make_roles(self, member: Member, rng: random.Random) -> Roles | None:
+        scenario, task = self.scenario, self.scenario.task
+        if not (chart := getattr(scenario, "chart", None)):
+            return None
+        skills: Skills
+        if isinstance(self.learner, FS):
+            plans, skills = Plans(chart), LearnedSkills(self.learner)
+        elif scenario.learner.name == "scripted" and isinstance(task, Coordinated):
+            skills = script = task.coordinator(scenario.seed, rng)
+            plans = FixedPlan(chart, script.plan)
+        else:
+            return None
+        return Roles(plans, skills, member, strict=scenario.strict_roles)
 
-def _problems(member: Member) -> tuple[str, ...]:
-    return (
-        *(["hears no other robot"] if member.state is State.ALONE else []),
-        *(f"two robots have id {twin}" for twin in sorted(member.duplicates)),
-        *(f"dropped {count} beacons: {cause}" for cause, count in member.dropped.items() if count),
-    )
+    def _problems(self, member: Member) -> Iterator[str]:
+        if member.state is State.ALONE:
+            yield "hears no other robot"
+        yield from (f"two robots have id {twin}" for twin in sorted(member.duplicates))
+        yield from (f"dropped {n} beacons: {cause}" for cause, n in member.dropped.items() if n)
+        if getattr(self.scenario, "chart", None) and not self.roles:
+            yield f"takes no role: roles need the learner fs, not {self.scenario.learner.name}"
+        if self.pool:
+            yield from self.pool.problems.values()
+        if self.values and self.values.surplus:
+            yield f"has no room to total {', '.join(self.values.surplus)}"

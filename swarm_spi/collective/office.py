@@ -1,0 +1,181 @@
+"""A role with subordinates, at work on one robot.
+
+Its rules are the paper's: sub-goals in order, then the robot's own actions, predict the goal. The
+``FunctionalSystem`` that chooses and follows them is the one that a lone learner uses, and cannot
+tell a subordinate on this robot from one across the radio.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import cycle
+
+from swarm_spi.collective.chart import Chart
+from swarm_spi.collective.plans import Plan, Plans, promise
+from swarm_spi.collective.subordinates import Crew, Errand, Hands
+from swarm_spi.learning.fs.predicates import REWARD
+from swarm_spi.learning.fs.system import Body, FunctionalSystem, Regularity, Subordinate
+
+#: Steps without progress before giving up: a role with no subordinates; a role that acts alone;
+#: and one that has had its sub-goals, where two percepts include one taken after the last of them.
+SEARCH, ALONE, FINISH = 30, 10, 2
+#: Steps without progress before a plan is given up on a child that reports nothing.
+SILENCE = 2 * SEARCH
+#: The most ticks by which a result may arrive after the goal that it brought about is sensed.
+LATEST = 20
+
+
+def post(role: int, chart: Chart, plans: Plans, hands: Hands) -> "Office | Errand":
+    """The role as this robot carries it out."""
+    if chart.branches[role]:
+        return Office(role, chart, plans, hands)
+    return Errand(hands, role, chart.above[role], SEARCH)
+
+
+class Office:
+    """Call ``deploy`` on every tick, before anything else."""
+
+    def __init__(self, role: int, chart: Chart, plans: Plans, hands: Hands) -> None:
+        self.role = role
+        self._chart = chart
+        self._plans = plans
+        self._hands = hands
+        self._branches = chart.branches[role]
+        self._hosted = {branch: post(branch, chart, plans, hands) for branch in self._branches}
+        self._alone = Errand(hands, role, chart.above[role] | chart.below[role], ALONE)
+        self._finish = Errand(hands, role, chart.above[role], FINISH)
+        # The crew under the role's own number is its own body, which ends every plan.
+        self._crews = {r: Crew(partial(self._take_result, r)) for r in (*self._branches, role)}
+        self._request = self._ticks = self._result_tick = self._steps = 0
+        self._result: bool | None = False
+        #: The tick by which to credit a goal that has been sensed, or None.
+        self._deadline: int | None = None
+        #: The sub-goals last reached, and the plans that they make, which await the verdict.
+        self._recent: deque[int] = deque(maxlen=len(self._branches))
+        self._on_trial: list[Plan] = []
+        self._choose()
+
+    @property
+    def plan(self) -> Plan:
+        return self._rule.subgoals[:-1]
+
+    def deploy(
+        self,
+        seats: Mapping[int, int],
+        children: Sequence[int],
+        hire: Callable[[int, int], Subordinate],
+    ) -> None:
+        """Put everyone to work. ``hire`` gives a child a job and returns it as a subordinate.
+
+        Holders work on their own branches. This robot, spare children and the holders of branches
+        that are not needed first stand in for missing holders, and then join those at work.
+        """
+        self._ticks += 1
+        if not self._rule.promise:
+            self._choose()
+        crews, needed = self._crews, self._needed
+        for branch in self._branches:
+            held = branch in needed and branch in seats
+            crews[branch].members = [hire(seats[branch], branch)] if held else []
+        crews[self.role].members = [self._finish if self.plan else self._alone]
+        busy = {seats.get(branch) for branch in needed}
+        free = [child for child in children if child not in busy]
+        unheld = [branch for branch in needed if branch not in seats]
+        # Two robots can seek one goal, but not run one office.
+        leaves = [branch for branch in needed if not self._chart.branches[branch]]
+        jobs = [*unheld, *(job for job, _ in zip(cycle(leaves), range(len(free) + 1)))]
+        own = jobs[:1] + unheld[len(free) + 1 :]
+        for child, job in zip(free, jobs[1:], strict=False):
+            crews[job].members.append(hire(child, job))
+        self._hands.job = self.role
+        upcoming = [*self.plan[self._reached :], *needed]
+        for branch in sorted(own, key=upcoming.index, reverse=True):
+            crews[branch].members.append(hosted := self._hosted[branch])
+            self._hands.job = branch
+            if isinstance(hosted, Office):
+                hosted.deploy({}, (), hire)
+
+    def forecast(self) -> float:
+        return self._system.forecast()
+
+    def pursue(self, request: int) -> None:
+        self._request, self._result, self._deadline = request, None, None
+        self._steps, self._on_trial = self._hands.steps, []
+        self._recent.clear()
+        self._rule.promise = 0.0
+
+    def result(self, request: int) -> bool | None:
+        if request != self._request:
+            return False
+        if self._result is None and self._rule.promise:
+            self._result = self._work()
+        return self._result
+
+    def review(self, rule: Regularity, achieved: bool) -> None:
+        if achieved:
+            if not self.plan:
+                self._try([()])
+            for plan in self._on_trial:
+                self._plans.count_hit(self.role, plan)
+        self._on_trial = []
+        rule.promise = 0.0
+
+    def _choose(self) -> None:
+        """Offer the best plans to a functional system, and hold it to the one that it picks."""
+        best = self._plans.best(self.role)
+        proven = best[0] if best[0].hits else None
+        offered = (proven and self._plans.shortcuts(proven)) or best
+        self.rules = [
+            Regularity(0, (*t.plan, self.role), (), REWARD, t.hits, t.trials, promise(t))
+            for t in sorted(offered, key=promise, reverse=True)
+        ]
+        self._board = Body()
+        self._system = FunctionalSystem(REWARD, self, self._crews, self._board, SILENCE)
+        self._rule = self._system.choose()[1] or self.rules[0]
+        self.rules = [self._rule]
+        self._system.pursue(1)
+        self._reached = 0
+        useful = {*self.plan, *(b for t in best for b in t.plan)} if proven else self._branches
+        self._needed = [branch for branch in self._branches if self.plan and branch in useful]
+
+    def _work(self) -> bool | None:
+        board, hands = self._board, self._hands
+        if hands.steps != self._steps:
+            self._steps = hands.steps
+            board.time += 1
+            if hands.holds(self.role) and self._deadline is None:
+                # The goal is credited to the sub-goal whose result comes nearest to it in time.
+                self._deadline = self._ticks + min(self._ticks - self._result_tick, LATEST)
+        if self._deadline is not None:
+            pending = self.plan[self._reached :]
+            if pending and self._ticks < self._deadline and self._crews[pending[0]].awaited():
+                return None
+            board.situation, board.time = REWARD, board.time + 1
+        result = self._system.result(1)
+        if result is False:
+            self._give_up()
+        return result
+
+    def _take_result(self, branch: int, reached: bool) -> None:
+        if not reached:
+            self._give_up()
+        elif branch != self.role:
+            self._reached += 1
+            self._result_tick = self._ticks
+            while branch in self._recent:
+                self._recent.popleft()
+            self._recent.append(branch)
+            # Whatever came just before may have mattered too, so it is tried along with the plan.
+            # A mere tail of the plan is not: it would be credited with what the whole achieves.
+            recent = tuple(self._recent)
+            self._try([recent[-length:] for length in range(self._reached, len(recent) + 1)])
+
+    def _give_up(self) -> None:
+        if self._rule.promise and (self._reached < len(self.plan) or not self.plan):
+            self._plans.count_trial(self.role, self.plan)
+        self.review(self._rule, False)
+
+    def _try(self, plans: list[Plan]) -> None:
+        self._on_trial = plans
+        for plan in plans:
+            self._plans.count_trial(self.role, plan)

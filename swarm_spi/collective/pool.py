@@ -1,0 +1,154 @@
+"""Shared evidence: every robot learns from the experience of the others.
+
+A robot broadcasts its own experiences and takes in any that it hears. The inner robots of the tree
+pass on what is new to them, and tell their past to a parent or child that knows much less.
+An experience keeps one name wherever it goes, and a ledger of those names decides what is new, so
+nothing depends on the tree standing still.
+"""
+
+import math
+import random
+import zlib
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from swarm_spi.collective.ledger import Ledger
+from swarm_spi.hierarchy import Member
+from swarm_spi.hierarchy.beacon import tag
+from swarm_spi.learning import SharesExperience
+from swarm_spi.schema import build
+
+#: The bounds in ``msg/Evidence.msg`` and ``msg/Experience.msg``.
+MOST_EXPERIENCES, LONGEST_RECORD = 64, 800
+#: Bytes of experiences in a packet. With its other fields and the network's headers, it stays
+#: under 1,000, and two packets a second make 2 kB/s.
+ROOM, PACKETS_PER_SECOND = 812, 2
+#: Others' experiences taken in per step: all of them, in a swarm of ten.
+INTAKE = 10
+#: A robot that has fallen short of that may catch up at this many per step, by up to the backlog.
+CATCH_UP, BACKLOG = 50, 1000
+#: Experiences kept for newcomers. One is told them until it knows half as many.
+HISTORY = 2 * BACKLOG
+
+
+@dataclass(frozen=True, slots=True)
+class Experience:
+    origin: int
+    serial: int
+    record: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """See ``msg/Evidence.msg``."""
+
+    signature: int
+    known: int
+    experiences: tuple[Experience, ...]
+
+
+class Pool:
+    """One robot's side. Call ``feed`` before each step of the learner, and ``collect`` after."""
+
+    def __init__(self, learner: SharesExperience, member: Member, rate: float) -> None:
+        """``rate`` is in ticks per second."""
+        self._learner = learner
+        self._signature = learner.signature
+        self._member = member
+        self._pause = math.ceil(rate / PACKETS_PER_SECOND)
+        self._quiet = 0
+        self._origin, self._serial = tag(member.id, member.boot), 0
+        self._random = random.Random(self._origin)
+        self._ledger = Ledger()
+        self._credit = BACKLOG
+        self._inbox: list[bytes] = []
+        self._own: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
+        self._relay: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
+        self._history: deque[Experience] = deque(maxlen=HISTORY)
+        self._stepped = self._newcomer = False
+        #: Why some evidence was not shared, by cause.
+        self.problems: dict[str, str] = {}
+
+    def feed(self) -> None:
+        """Hand the learner what has arrived since its last step."""
+        if inbox := self._inbox:
+            self._inbox = []
+            self._learner.take(inbox)
+        self._credit = min(self._credit - len(inbox) + INTAKE, BACKLOG)
+
+    def collect(self) -> None:
+        """Take the learner's own new experiences, to send."""
+        self._stepped = True
+        for record in self._learner.give():
+            if len(record) > LONGEST_RECORD:
+                self.problems["size"] = f"cannot share experiences of over {LONGEST_RECORD} bytes"
+                continue
+            self._serial += 1
+            experience = Experience(self._origin, self._serial % 2**32, record)
+            self._own.append(experience)
+            self._history.append(experience)
+
+    def receive(self, sender: int, evidence: Evidence) -> None:
+        """Take whatever the radio delivered: late, twice, out of order."""
+        if evidence.signature != self._signature:
+            self.problems["kind"] = f"shares nothing with robot {sender}: its learner differs"
+            return
+        # Neighbours in step differ by what is on its way, which is less than a packet.
+        if 2 * evidence.known + MOST_EXPERIENCES < len(self._history):
+            self._newcomer |= sender == self._member.parent or sender in self._member.children
+        inbox, enter = self._inbox, self._ledger.enter
+        allowed = min(self._credit, CATCH_UP)
+        for experience in evidence.experiences:
+            if len(inbox) >= allowed:
+                return
+            if experience.origin != self._origin and enter(experience.origin, experience.serial):
+                inbox.append(experience.record)
+                self._relay.append(experience)
+                self._history.append(experience)
+
+    def tick(self) -> Evidence | None:
+        """What to broadcast in this period, if anything."""
+        self._quiet -= 1
+        if self._quiet > 0 or not (self._stepped or self._relay or self._own or self._newcomer):
+            return None
+        if len(self._member.children) + (self._member.parent is not None) < 2:
+            self._relay.clear()
+        batch = self._batch()
+        # A robot that has nothing to tell still says, once a step, how little it knows.
+        if not (batch or self._stepped):
+            return None
+        self._quiet, self._stepped, self._newcomer = self._pause, False, False
+        return Evidence(self._signature, len(self._history), batch)
+
+    def state(self) -> dict[str, Any]:
+        return {"counted": [*self._ledger.latest, (self._origin, self._serial % 2**32)]}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """What the saved learner had counted, this one must not count again."""
+        counted = build(_Saved, state).counted
+        self._ledger = Ledger(counted)
+        # A simulation repeats its boots, but what happens after loading is new.
+        self._origin = zlib.crc32(repr(counted).encode(), self._origin)
+
+    def _batch(self) -> tuple[Experience, ...]:
+        """As much as fits: first our own, then what we pass on, then the past."""
+        queues = [self._own, self._relay]
+        if self._newcomer:
+            queues.append(deque(self._random.sample(self._history, MOST_EXPERIENCES)))
+        batch: list[Experience] = []
+        room = ROOM
+        for queue in queues:
+            while queue and len(batch) < MOST_EXPERIENCES:
+                # Three words, then the record, padded to a word.
+                room -= 12 + (len(queue[0].record) + 3) // 4 * 4
+                if room < 0:
+                    return tuple(batch)
+                batch.append(queue.popleft())
+        return tuple(batch)
+
+
+@dataclass(frozen=True)
+class _Saved:
+    counted: tuple[tuple[int, int], ...]

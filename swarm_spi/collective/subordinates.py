@@ -1,0 +1,179 @@
+"""Three kinds of ``Subordinate``: this robot's body, a child across the radio, and a crew."""
+
+from collections.abc import Callable, Iterator, Sequence
+from operator import getitem
+
+from swarm_spi.collective.briefing import Briefing
+from swarm_spi.collective.chart import ROOT, Chart, RoleSet
+from swarm_spi.collective.skills import Skills
+from swarm_spi.hierarchy.heard import Heard
+from swarm_spi.learning.fs.predicates import REWARD
+from swarm_spi.learning.fs.system import Subordinate
+
+
+class Hands:
+    """The robot's body, as its roles direct it from tick to tick."""
+
+    def __init__(self, chart: Chart, skills: Skills) -> None:
+        self._chart = chart
+        self._skills = skills
+        self._goals = [chart.vocabulary.parse(goal) for goal in chart.goals]
+        self._situation = 0
+        self.steps = 0
+        #: The request that it is carrying out. With none, it works on the goal of ``job``.
+        self.errand: Errand | None = None
+        self.job = ROOT
+        #: Goals to reach only on request. If its job is one, it gets ready and waits.
+        self.reserved: RoleSet = 0
+
+    def holds(self, role: int) -> bool:
+        return self._situation & self._goals[role] == self._goals[role]
+
+    def forecast(self, role: int) -> float:
+        return self._skills.forecast(self._chart.goals[role]) if self.steps else 0.0
+
+    @property
+    def aim(self) -> tuple[int, bool]:
+        """The role whose goal it is after, and whether it must stop short of it."""
+        if self.errand:
+            return self.errand.role, False
+        return self.job, bool(self.reserved >> self.job & 1)
+
+    def step(self, observation: Sequence[int], reward: float) -> int:
+        chart, vocabulary = self._chart, self._chart.vocabulary
+        self._skills.sense(observation, reward)
+        true = sum(map(getitem, vocabulary.readings, observation))
+        self._situation = vocabulary.situation(true | (REWARD if reward > 0 else 0))
+        self.steps += 1
+        if self.errand and self.errand.is_over():
+            self.errand = None
+        role, early = self.aim
+        allowed = self.errand.allowed if self.errand else 0 if early else chart.above[role]
+        avoid = self._texts(self.reserved) - self._texts(allowed)
+        return self._skills.act(chart.goals[role], avoid, early and not self.holds(role))
+
+    def _texts(self, roles: RoleSet) -> set[str]:
+        return {self._chart.goals[role] for role in self._chart.members(roles)}
+
+
+class Errand:
+    """The body pursues a role's goal, until its forecast has not risen for ``patience`` steps."""
+
+    def __init__(self, hands: Hands, role: int, allowed: RoleSet, patience: int) -> None:
+        self.role = role
+        #: Reserved goals that it may reach on the way.
+        self.allowed = allowed
+        self._hands = hands
+        self._patience = patience
+        self._request = self._progressed = 0
+        self._high = 0.0
+        self._result: bool | None = False
+
+    def forecast(self) -> float:
+        return self._hands.forecast(self.role)
+
+    def pursue(self, request: int) -> None:
+        self._request, self._result = request, None
+        self._high, self._progressed = self.forecast(), self._hands.steps
+
+    def result(self, request: int) -> bool | None:
+        if request != self._request:
+            return False
+        if self._result is None:
+            self._hands.errand = self
+        return self._result
+
+    def is_over(self) -> bool:
+        """Judge a new percept. One from before the request never counts."""
+        if self._hands.holds(self.role):
+            self._result = True
+        elif (forecast := self.forecast()) > self._high:
+            self._high, self._progressed = forecast, self._hands.steps
+        elif self._hands.steps - self._progressed >= self._patience:
+            self._result = False
+        return self._result is not None
+
+
+class Remote:
+    """A child that works on a role's goal.
+
+    A request travels as this robot's boot and a number that it never uses again, so no result can
+    be taken for another request's.
+    """
+
+    def __init__(
+        self, child: int, job: int, heard: Heard[Briefing], boot: int, numbers: Iterator[int]
+    ) -> None:
+        self.job = job
+        self._child = child
+        self._heard = heard
+        self._boot = boot
+        self._numbers = numbers
+        self._request = self._number = 0
+        self._wanted = False
+
+    def forecast(self) -> float | None:
+        report = self._heard.get(self._child)
+        sound = report and report.job == self.job and 0 <= report.forecast <= 1
+        return report.forecast if report and sound else None
+
+    def pursue(self, request: int) -> None:
+        self._request, self._number = request, next(self._numbers)
+
+    def result(self, request: int) -> bool | None:
+        if request != self._request:
+            return False
+        report = self._heard.get(self._child)
+        asked = self._boot, self._number
+        if report and report.result and (report.superior, report.request) == asked:
+            return report.result > 0
+        self._wanted = True
+        return None
+
+    def outgoing(self) -> int:
+        """The number to send: 0 unless the result has been asked for since the last call."""
+        wanted, self._wanted = self._wanted, False
+        return self._number if wanted else 0
+
+
+class Crew:
+    """Several that work on one goal. It asks whichever forecasts best; the first result counts."""
+
+    def __init__(self, on_result: Callable[[bool], None] = lambda reached: None) -> None:
+        #: They may come and go. A result from one that has gone is not taken.
+        self.members: list[Subordinate] = []
+        self._on_result = on_result
+        self._asked: list[Subordinate] = []
+        self._request = 0
+        self._result: bool | None = False
+
+    def forecast(self) -> float:
+        return max((member.forecast() or 0.0 for member in self.members), default=0.0)
+
+    def pursue(self, request: int) -> None:
+        self._request, self._result, self._asked = request, None, []
+
+    def result(self, request: int) -> bool | None:
+        if request != self._request:
+            return False
+        if self._result is None and self.members:
+            self._result = self._poll()
+            if self._result is not None:
+                self._on_result(self._result)
+        return self._result
+
+    def awaited(self) -> bool:
+        """Poll the latest request, and say whether its result is still to come."""
+        return self.result(self._request) is None
+
+    def _poll(self) -> bool | None:
+        asked = self._asked = [member for member in self._asked if member in self.members]
+        for member in asked:
+            if (result := member.result(self._request)) is not None:
+                return result
+        best = max(self.members, key=lambda member: (member.forecast() or 0.0, member in asked))
+        if best in asked:
+            return None
+        asked.append(best)
+        best.pursue(self._request)
+        return best.result(self._request)

@@ -1,0 +1,136 @@
+"""A job that no robot can do alone: a lock that opens to pads pressed in a secret order."""
+
+import random
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm_spi.errors import SettingError
+from swarm_spi.geometry import Pose
+from swarm_spi.settings import setting
+from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, Cell, GridTask, GridWorld
+from swarm_spi.tasks.seeking import Seeker
+from swarm_spi.tasks.task import STAY
+
+COLOURS = ("red", "green", "blue", "yellow")
+#: The order takes all the colours but one, which is the decoy.
+STAGES = len(COLOURS) - 1
+
+
+@dataclass(frozen=True)
+class Team(GridTask):
+    """Entering a pad's cell presses it, and the pad moves elsewhere.
+
+    Three colours in the right order, each pressed by a different robot, earn every robot 1. Any
+    other colour loses the progress. Every robot sees how far the lock has come, as lamps.
+    """
+
+    items = COLOURS
+
+    size: int | tuple[int, int] = setting(
+        13,
+        "Cells along a side, or [columns, rows], counting the rim of walls.",
+        minimum=3,
+        maximum=2000,
+    )
+    pads: int = setting(4, "Pads of each colour.", minimum=1, maximum=10**5)
+
+    def __post_init__(self) -> None:
+        if len(COLOURS) * self.pads >= len(self.sockets):
+            most = (len(self.sockets) - 1) // len(COLOURS)
+            remedy = f"at most {most} fit" if most > 0 else "none fits"
+            raise SettingError(("pads",), f"{remedy} in this arena; raise task.size")
+
+    @property
+    def sockets(self) -> list[Cell]:
+        """Where pads may lie. The lanes between them are free, so no robot is ever shut in."""
+        columns, rows = (range(2, cells - 2, 2) for cells in self.shape)
+        return [(column, row) for column in columns for row in rows]
+
+    @property
+    def sensors(self) -> Mapping[str, Sequence[str]]:
+        return {
+            **super().sensors,
+            "pressed": ("nothing", *COLOURS),
+            "lamps": tuple(map(str, range(STAGES))),
+            "lit_a_lamp": ("no", "yes"),
+        }
+
+    def order(self, seed: int) -> list[str]:
+        return random.Random(f"{seed} order").sample(COLOURS, STAGES)
+
+    def world(self, starts: Sequence[Pose | None], seed: int) -> GridWorld:
+        return TeamWorld(self, starts, seed)
+
+    def coordinator(self, seed: int, rng: random.Random) -> "TeamScript":
+        return TeamScript(self, seed, rng)
+
+
+class TeamWorld(GridWorld):
+    def __init__(self, task: Team, starts: Sequence[Pose | None], seed: int) -> None:
+        super().__init__(task, starts, seed)
+        self._order = [task.things.index(colour) for colour in task.order(seed)]
+        #: The robots that have lit a lamp, in order.
+        self._lit: list[int] = []
+        self._pressed = [0] * len(starts)
+        self._empty = task.sockets
+        for item in list(self.stacks) * task.pads:
+            self._place(item)
+
+    def observe(self, robot: int) -> tuple[int, ...]:
+        own = self._pressed[robot], len(self._lit), int(robot in self._lit)
+        return (*super().observe(robot), *own)
+
+    def act(self, robot: int, action: int) -> None:
+        self._pressed[robot] = 0
+        super().act(robot, action)
+
+    def entered(self, robot: int, cell: Cell) -> None:
+        for item in self.stacks:
+            if self.take(item, cell):
+                self._pressed[robot] = 1 + item - FIRST_ITEM
+                self._press(robot, item)
+                self._place(item)
+                self._empty.append(cell)
+                return
+
+    def _press(self, robot: int, item: int) -> None:
+        lit, order = self._lit, self._order
+        # Pressing the latest colour again does no harm.
+        if item not in order[max(len(lit) - 1, 0) : len(lit) + 1]:
+            lit.clear()
+        if item == order[len(lit)] and robot not in lit:
+            lit.append(robot)
+        if len(lit) == STAGES:
+            lit.clear()
+            for everyone in range(len(self.cells)):
+                self.pay(everyone, 1)
+
+    def _place(self, item: int) -> None:
+        self.put(item, self._empty.pop(self.random.randrange(len(self._empty))))
+
+
+class TeamScript:
+    """The yardstick for roles: it is told the order, and steers as the scripted forager does."""
+
+    def __init__(self, task: Team, seed: int, rng: random.Random) -> None:
+        self.plan = [f"{colour} pressed" for colour in task.order(seed)]
+        self._pads = {f"{colour} pressed": task.things.index(colour) for colour in COLOURS}
+        self._seeker = Seeker(task, rng)
+        self._ahead = task.view.index((1, 0))
+        self._view: list[int] = [WALL] * len(task.view)
+
+    def sense(self, observation: Sequence[int], reward: float) -> None:
+        self._view = list(observation[: len(self._view)])
+
+    def forecast(self, goal: str) -> float:
+        pad = self._pads.get(goal)
+        return 0.5 if self._view[self._ahead] == pad else 0.2 if pad in self._view else 0.01
+
+    def act(self, goal: str, avoid: Collection[str], wait: bool) -> int:
+        view, pad = self._view.copy(), self._pads.get(goal, -1)
+        if view[self._ahead] == pad:
+            return STAY if goal in avoid else FORWARD
+        if view[self._ahead]:
+            # Anything else ahead is in the way, also of what lies to either side of it.
+            view[self._ahead - 1 : self._ahead + 2] = [WALL] * 3
+        return self._seeker.seek(view, pad)
