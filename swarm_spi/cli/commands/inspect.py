@@ -1,0 +1,75 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from swarm_spi.cli import options
+from swarm_spi.errors import SwarmError
+
+
+@click.command("inspect")
+@click.argument("recording", required=False, type=click.Path(path_type=Path))
+@click.option("--screenshot", type=options.FILE, help="Save the window as a PNG, and exit.")
+@click.option(
+    "--export", type=options.FILE, help="Save the hierarchy as .png, .svg or .dot, and exit."
+)
+@click.option(
+    "--at",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="The moment of a recording to show; by default its end.",
+)
+@click.option("--swarm", metavar="NAME", help="Which swarm, if there are several.")
+@options.real
+@click.option("--theme", type=click.Choice(["light", "dark"]), help="By default, the desktop's.")
+def command(
+    recording: Path | None,
+    screenshot: Path | None,
+    export: Path | None,
+    at: float | None,
+    swarm: str | None,
+    real: bool,
+    theme: str | None,
+) -> None:
+    """Open the inspector on the running swarm, or on a RECORDING."""
+    try:
+        from swarm_spi.inspector.qt import window
+    except (ImportError, RuntimeError) as error:
+        raise SwarmError(f"the inspector needs Qt ({error}): pip install qtpy PyQt6") from None
+    from swarm_spi.inspector.feed import Feed, Replay
+    from swarm_spi.inspector.qt.export import FORMATS
+    from swarm_spi.inspector.qt.inspector import Inspector
+    from swarm_spi.scenario.model import ros_name
+    from swarm_spi.wire.names import topic_root
+
+    kind = export.suffix.lower()[1:] if export else ""
+    if export and kind not in FORMATS:
+        raise SwarmError(f"{export}: end the name with .png, .svg or .dot")
+    if at is not None and not recording:
+        raise SwarmError("--at needs a recording")
+    if real and not swarm:
+        raise SwarmError("--real needs --swarm NAME")
+    root = topic_root(ros_name(swarm), real) if swarm else ""
+    with ExitStack() as cleanup:
+        feed: Feed
+        if recording:
+            feed = Replay(recording, root)
+        else:
+            from swarm_spi.ros.inspection import Live
+            from swarm_spi.ros.runtime import connection
+
+            cleanup.enter_context(connection(network=True))
+            feed = Live()
+        app = window.application(theme, on_screen=not (screenshot or export))
+        inspector = Inspector(feed, root)
+        cleanup.callback(inspector.shut_down)
+        if recording:
+            inspector.setWindowTitle(f"{recording.name} – {inspector.windowTitle()}")
+        if not (screenshot or export):
+            window.run(app, inspector, at)
+            return
+        window.expose(app, inspector, at)
+        if screenshot:
+            inspector.save_as(screenshot, "window")
+        if export:
+            inspector.save_as(export, kind)

@@ -1,0 +1,34 @@
+"""The hierarchy in Graphviz's DOT language."""
+
+from swarm_spi.inspector import words
+from swarm_spi.inspector.frame import Frame
+
+# Graphviz reads backslash escapes and HTML entities even in a quoted label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def to_dot(frame: Frame) -> str:
+    lines = ['node [shape=box, style=rounded, fontname="sans"]', 'edge [fontname="sans"]']
+    for robot in frame.snapshot.robots:
+        if robot.id in frame.snapshot.silent:
+            label = _label(robot.name, words.silence(frame.snapshot.silent[robot.id]))
+            style = ', style="rounded,dashed", color=gray50, fontcolor=gray50'
+        else:
+            goal = robot.subgoal and f"{robot.subgoal} ({robot.forecast:.0%})"
+            label = _label(robot.name, words.position(robot), goal)
+            style = ", peripheries=2" if frame.leads(robot.id) else ""
+        lines.append(f"{robot.id} [label={label}{style}]")
+    for robot_id, parent in frame.parents.items():
+        if parent:
+            quality = frame.quality(robot_id, parent)
+            label = _label("" if quality is None else f"{quality:.0%}")
+            lines.append(f"{parent} -> {robot_id} [label={label}]")
+    lines += [
+        f"{one} -> {other} [dir=none, style=dotted, color=gray70, constraint=false]"
+        for one, other in frame.pruned_links() or ()
+    ]
+    return "digraph swarm {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _label(*lines: str) -> str:
+    return '"' + "\\n".join(line.translate(_ESCAPES) for line in lines if line) + '"'

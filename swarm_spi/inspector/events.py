@@ -1,0 +1,133 @@
+"""Elections, splits, merges and role changes, worked out by comparing frames."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.words import counted, listed
+
+
+class Kind(str, Enum):
+    ELECTION = "election"
+    SPLIT = "split"
+    MERGE = "merge"
+    ROLE = "role"
+    SILENT = "silent"
+    JOINED = "joined"
+    STOPPED = "stopped"
+    RUN = "run"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    time: float
+    step: int
+    kind: Kind
+    #: The robot to select for a closer look, or 0.
+    robot: int
+    text: str
+
+
+Finding = tuple[Kind, int, str]
+#: Robots report at different moments, so a change of leader passes through states that never
+#: existed. The groups count as changed once they have stood for this many seconds.
+SETTLED = 1.0
+#: Groups that never stand still are reported this often all the same, in seconds.
+RESTLESS = 5.0
+
+
+class Chronicle:
+    """Takes frames in order, and says what each one adds to the story."""
+
+    def __init__(self) -> None:
+        self._last: Frame | None = None
+        #: Each robot's leader, as last reported and as last seen.
+        self._told: dict[int, int] = {}
+        self._seen: dict[int, int] = {}
+        self._seen_since = self._agreed_at = 0.0
+
+    def add(self, frame: Frame) -> list[Event]:
+        findings = []
+        if self._last and restarted(self._last, frame):
+            findings.append((Kind.RUN, 0, "A new run began"))
+            self._last, self._told = None, {}
+        findings += [*_changes(self._last, frame), *self._regroupings(frame)]
+        self._last = frame
+        return [Event(frame.time, frame.step, *finding) for finding in findings]
+
+    def _regroupings(self, frame: Frame) -> list[Finding]:
+        leaders = {
+            robot.id: robot.leader for robot in frame.snapshot.live if frame.leads(robot.leader)
+        }
+        if leaders != self._seen:
+            self._seen, self._seen_since = leaders, frame.time
+        # A robot that is between leaders still belongs to its last group.
+        leaders = {i: leader for i, leader in self._told.items() if i in frame.parents} | leaders
+        if leaders == self._told:
+            self._agreed_at = frame.time
+        elif frame.time >= min(self._seen_since + SETTLED, self._agreed_at + RESTLESS):
+            told, self._told, self._agreed_at = self._told, leaders, frame.time
+            return list(_regrouped(told, leaders, frame))
+        return []
+
+
+def restarted(before: Frame, after: Frame) -> bool:
+    """Whether the arena has begun counting again."""
+    return bool(before.snapshot.arena and after.snapshot.arena) and after.step < before.step
+
+
+def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> Iterator[Finding]:
+    """Each maps robots to their leaders. A group comes from wherever its leader was."""
+    sizes = Counter(after.values())
+    heirs, sources = defaultdict(list), defaultdict(list)
+    for leader in sizes:
+        if frame.leads(leader):
+            heirs[before.get(leader)].append(leader)
+    for former in dict.fromkeys(before.values()):
+        went = Counter(after[i] for i, leader in before.items() if leader == former and i in after)
+        if went:
+            sources[former if former in sizes else went.most_common(1)[0][0]].append(former)
+
+    def groups(leaders: Iterable[int], size: Counter[int]) -> str:
+        ordered = sorted(leaders, key=lambda leader: -size[leader])
+        return listed(f"{size[leader]} under {frame.name(leader)}" for leader in ordered)
+
+    for former, leaders in heirs.items():
+        if former and len(leaders) > 1:
+            parts = groups(leaders, sizes)
+            yield Kind.SPLIT, leaders[-1], f"{frame.name(former)}'s group split: {parts}"
+        for leader in leaders:
+            if leader != former and sizes[leader] > 1:
+                text = f"{frame.name(leader)} leads {counted(sizes[leader], 'robot')}"
+                if former and former not in sizes:
+                    text += f", in place of {frame.name(former)}"
+                yield Kind.ELECTION, leader, text
+    for leader, formers in sources.items():
+        if len(formers) > 1:
+            parts = groups(formers, Counter(before.values()))
+            yield Kind.MERGE, leader, f"Merged under {frame.name(leader)}: {parts}"
+
+
+def _changes(before: Frame | None, after: Frame) -> Iterator[Finding]:
+    """What happened to single robots. The same news of several makes one line."""
+    news: dict[tuple[Kind, str], list[int]] = defaultdict(list)
+    for robot in after.snapshot.robots:
+        was = before.robots.get(robot.id) if before else None
+        was_live = before is not None and robot.id in before.parents
+        if robot.id in after.snapshot.silent:
+            if was_live:
+                news[Kind.SILENT, "{} fell silent"].append(robot.id)
+            continue
+        if not was_live:
+            news[Kind.JOINED, "{} came back" if was else "Heard from {}"].append(robot.id)
+        if was and robot.role and robot.role != was.role:
+            news[Kind.ROLE, "{} took the role " + robot.role].append(robot.id)
+        if was and robot.stopped and not was.stopped:
+            news[Kind.STOPPED, "{} stopped: " + robot.stopped].append(robot.id)
+    for (kind, text), robots in news.items():
+        yield kind, robots[0], text.replace("{}", listed(map(after.name, robots)), 1)
+    then, now = before and before.snapshot.arena, after.snapshot.arena
+    if then and now and now.finished and not then.finished:
+        yield Kind.RUN, 0, f"The run ended with a reward of {after.reward:,.1f} per robot"

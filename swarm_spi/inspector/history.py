@@ -1,0 +1,67 @@
+"""The frames and events seen so far, in bounded memory."""
+
+from bisect import bisect_right
+from collections import deque
+
+from swarm_spi.inspector.events import Chronicle, Event, restarted
+from swarm_spi.inspector.frame import Frame
+
+MOST_EVENTS, MOST_ROLES = 2000, 100
+#: What a frame weighs beyond its robots' statuses, in statuses: mostly the arena's items.
+OVERHEAD = 10
+
+
+class History:
+    """Keeps every recent frame and an evenly thinned sample of the older ones."""
+
+    def __init__(self, room: int) -> None:
+        """``room`` is how many statuses to keep, at about 1 kB each."""
+        self._room = room
+        self._recent: deque[Frame] = deque()
+        self._older: list[Frame] = []
+        self._aged = 0
+        self._stride = 1
+        self._chronicle = Chronicle()
+        self.events: deque[Event] = deque(maxlen=MOST_EVENTS)
+        #: Every role so far, in order of appearance.
+        self.roles: list[str] = []
+        #: The times at which runs began.
+        self._starts: deque[float] = deque(maxlen=MOST_EVENTS)
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [*self._older, *self._recent]
+
+    @property
+    def latest(self) -> Frame | None:
+        return self._recent[-1] if self._recent else None
+
+    def add(self, frame: Frame) -> None:
+        if self.latest is None or restarted(self.latest, frame):
+            self._starts.append(frame.time)
+        new = {robot.role for robot in frame.snapshot.robots} - {"", *self.roles}
+        self.roles += sorted(new)[: MOST_ROLES - len(self.roles)]
+        self.events.extend(self._chronicle.add(frame))
+        if self.latest and not (self.latest.parents or frame.parents):
+            self._recent.pop()  # or a swarm that has ended would crowd out its own past
+        self._recent.append(frame)
+        half = max(2, self._room // 2 // (len(frame.robots) + OVERHEAD))
+        while len(self._recent) > half:
+            oldest = self._recent.popleft()
+            if self._aged % self._stride == 0:
+                self._older.append(oldest)
+            self._aged += 1
+        while len(self._older) > half:
+            del self._older[1::2]
+            self._stride *= 2
+
+    def at(self, time: float) -> Frame:
+        """The last frame up to that time, or else the first."""
+        frames = self.frames
+        return frames[max(0, bisect_right(frames, time, key=lambda frame: frame.time) - 1)]
+
+    def run_of(self, frame: Frame) -> list[Frame]:
+        """The frames of the run that this one is part of."""
+        bounds = [float("-inf"), *self._starts, float("inf")]
+        after = bisect_right(bounds, frame.time)
+        return [other for other in self.frames if bounds[after - 1] <= other.time < bounds[after]]

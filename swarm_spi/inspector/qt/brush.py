@@ -1,0 +1,117 @@
+"""The few things that the drawn views paint: text that fits, boxes, lines and symbols."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from swarm_spi.inspector.qt.theme import Theme, font, metrics
+
+Point = tuple[float, float]
+SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+#: The pixel size of all text but names.
+SMALL = 11
+
+_STAR = [
+    (math.sin(i * math.pi / 5) * reach, -math.cos(i * math.pi / 5) * reach)
+    for i, reach in enumerate([1.0, 0.45] * 5)
+]
+SHAPES: dict[str, list[Point]] = {
+    "star": _STAR,
+    "arrow": [(1.0, 0.0), (-0.75, 0.72), (-0.35, 0.0), (-0.75, -0.72)],
+    "square": [(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)],
+    "diamond": [(0.0, -1.15), (1.15, 0.0), (0.0, 1.15), (-1.15, 0.0)],
+    "triangle": [(0.0, -1.0), (1.05, 0.85), (-1.05, 0.85)],
+    "wedge": [(0.0, 1.0), (1.05, -0.85), (-1.05, -0.85)],
+}
+
+
+@lru_cache(maxsize=8192)
+def width_of(text: str, pixels: int = SMALL, bold: bool = False) -> float:
+    return float(metrics(pixels, bold).horizontalAdvance(text))
+
+
+@lru_cache(maxsize=8192)
+def _elided(text: str, pixels: int, bold: bool, room: int) -> str:
+    return str(metrics(pixels, bold).elidedText(text, Qt.TextElideMode.ElideRight, room))
+
+
+def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
+    return QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+
+
+class Brush:
+    def __init__(self, painter: QPainter, theme: Theme) -> None:
+        self.painter, self.theme = painter, theme
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
+        )
+
+    def text(
+        self,
+        text: str,
+        at: Point,
+        colour: QColor,
+        *,
+        pixels: int = SMALL,
+        bold: bool = False,
+        room: float = math.inf,
+        anchor: float = 0.0,
+    ) -> float:
+        """One line, centred in height on ``at``. ``anchor`` is 0 for left and 1 for right.
+
+        Returns the width that it took.
+        """
+        if width_of(text, pixels, bold) > room:
+            text = _elided(text, pixels, bold, int(room))
+        width = width_of(text, pixels, bold)
+        self.painter.setFont(font(pixels, bold))
+        self.painter.setPen(colour)
+        self.painter.drawText(QPointF(at[0] - anchor * width, at[1] + 0.36 * pixels), text)
+        return width
+
+    def fitting(self, wordings: Sequence[str], room: float) -> str:
+        """The first that fits, or else the last."""
+        return next((text for text in wordings if width_of(text) <= room), wordings[-1])
+
+    def box(
+        self, rect: QRectF, fill: QColor | None, outline: QPen | None = None, radius: float = 0.0
+    ) -> None:
+        self._use(fill, outline)
+        self.painter.drawRoundedRect(rect, radius, radius)
+
+    def path(self, path: QPainterPath, outline: QPen | None, fill: QColor | None = None) -> None:
+        self._use(fill, outline)
+        self.painter.drawPath(path)
+
+    def line(self, start: Point, end: Point, outline: QPen) -> None:
+        self.painter.setPen(outline)
+        self.painter.drawLine(QPointF(*start), QPointF(*end))
+
+    def symbol(
+        self,
+        shape: str,
+        at: Point,
+        radius: float,
+        fill: QColor | None,
+        outline: QPen | None = None,
+        turn: float = 0.0,
+    ) -> None:
+        """A ``circle`` or one of ``SHAPES``, turned anticlockwise."""
+        self._use(fill, outline)
+        if shape == "circle":
+            self.painter.drawEllipse(QPointF(*at), radius, radius)
+            return
+        cos, sin = radius * math.cos(turn), radius * math.sin(turn)
+        corners = ((at[0] + x * cos + y * sin, at[1] - x * sin + y * cos) for x, y in SHAPES[shape])
+        self.painter.drawPolygon(polygon(corners))
+
+    def _use(self, fill: QColor | None, outline: QPen | None) -> None:
+        self.painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
+        self.painter.setPen(Qt.PenStyle.NoPen if outline is None else outline)
+
+
+def polygon(points: Iterable[Point]) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points])

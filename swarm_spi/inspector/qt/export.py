@@ -1,0 +1,71 @@
+"""The hierarchy as a file: PNG, SVG or DOT."""
+
+from pathlib import Path
+
+from qtpy.QtCore import QBuffer, QRect, QRectF, QSize
+from qtpy.QtGui import QImage, QPaintDevice, QPainter
+from qtpy.QtSvg import QSvgGenerator
+from qtpy.QtWidgets import QWidget
+
+from swarm_spi.files import write_atomically
+from swarm_spi.inspector import words
+from swarm_spi.inspector.dot import to_dot
+from swarm_spi.inspector.qt.brush import Brush, width_of
+from swarm_spi.inspector.qt.legend import Legend
+from swarm_spi.inspector.qt.theme import Theme
+from swarm_spi.inspector.qt.tree_view import Tree
+
+FORMATS = ("png", "svg", "dot")
+TITLE = 30
+#: A PNG has twice the pixels of the screen, for print, unless that would make a side longer.
+LONGEST_SIDE = 8000
+
+
+def save_window(window: QWidget, path: Path) -> None:
+    write_atomically(path, _png(window.grab().toImage()))
+
+
+def save_hierarchy(tree: Tree, legend: Legend, path: Path, kind: str) -> None:
+    """All of it, even what is scrolled out of sight, under a line that sums it up."""
+    scene = tree.scene
+    assert scene
+    tree.settle()
+    title, bounds = words.summary(scene.frame), tree.bounds()
+    width = int(max(bounds.width(), width_of(title, 13) + 24))
+    size = QSize(width, int(TITLE + bounds.height()) + legend.height_for(scene, width))
+
+    def paint(device: QPaintDevice, scale: float) -> None:
+        with QPainter(device) as painter:
+            brush = Brush(painter, Theme(tree.palette()))
+            painter.scale(scale, scale)
+            painter.fillRect(QRectF(0, 0, size.width(), size.height()), brush.theme.paper)
+            brush.text(title, (12, TITLE * 0.6), brush.theme.ink, pixels=13)
+            painter.save()
+            painter.translate((width - bounds.width()) / 2 - bounds.left(), TITLE - bounds.top())
+            tree.draw_unscaled(brush, scene)
+            painter.restore()
+            painter.translate(0, TITLE + bounds.height())
+            legend.draw(brush, scene, width)
+
+    if kind == "dot":
+        content = to_dot(scene.frame).encode()
+    elif kind == "png":
+        scale = min(2.0, LONGEST_SIDE / max(size.width(), size.height()))
+        image = QImage(size * scale, QImage.Format.Format_RGB32)
+        paint(image, scale)
+        content = _png(image)
+    else:
+        buffer, svg = QBuffer(), QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        svg.setSize(size)
+        svg.setViewBox(QRect(0, 0, size.width(), size.height()))
+        svg.setTitle("FS hierarchy")
+        paint(svg, 1.0)
+        content = bytes(buffer.data())
+    write_atomically(path, content)
+
+
+def _png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")
+    return bytes(buffer.data())

@@ -1,0 +1,170 @@
+"""The floor from above: items, robots and their headings, tree links and radio range."""
+
+import math
+
+from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtGui import QColor, QPen
+
+from swarm_spi.inspector import colours, words
+from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.qt import cards
+from swarm_spi.inspector.qt.brush import DASHED, Brush, Point, pen, width_of
+from swarm_spi.inspector.qt.legend import Entry
+from swarm_spi.inspector.qt.scene import Canvas, Scene
+from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.status import ArenaState
+
+MARGIN = 8
+ITEM_SHAPES = ("circle", "diamond", "square", "triangle", "wedge")
+#: Beyond this many robots, only the leaders and the selected one are named.
+MOST_NAMED = 30
+#: A kind of item is drawn in at most this many cells, evenly sampled.
+MOST_ITEMS = 1500
+
+
+class MapView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumSize(140, 120)
+
+    def place(self, robot: int) -> Point:
+        """Where the robot is in the widget."""
+        assert self.scene
+        return self._places(self.scene.frame)[robot]
+
+    def robot_at(self, point: QPointF) -> int | None:
+        """The nearest one. Of several in one place, each click takes the next."""
+        if not self.scene:
+            return None
+        places = self._places(self.scene.frame)
+        reach = {i: math.dist(at, (point.x(), point.y())) for i, at in places.items()}
+        least = min(reach.values())
+        nearest = [robot for robot, distance in reach.items() if distance < min(16, least + 0.5)]
+        return next((i for i in nearest * 2 if i > self.scene.selected), min(nearest, default=None))
+
+    def draw(self, brush: Brush, scene: Scene) -> None:
+        theme, frame = brush.theme, scene.frame
+        arena, places = frame.snapshot.arena, self._places(frame)
+        floor, scale, _ = self._fit(frame)
+        brush.box(floor, theme.wash, None, 4)
+        if arena:
+            brush.painter.save()
+            brush.painter.setClipRect(floor)
+            reach = min(arena.radio_range * scale, 3 * max(floor.width(), floor.height()))
+            brush.symbol(
+                "circle",
+                places[scene.selected],
+                reach,
+                faded(theme.accent, 0.08),
+                _range_pen(theme),
+            )
+            brush.painter.restore()
+            if arena.cell:
+                self._draw_world(brush, arena, frame)
+        upward = frame.path_up(scene.selected)
+        for robot, parent in frame.parents.items():
+            if parent:
+                link = cards.link_pen(theme, frame.quality(robot, parent), chosen=robot in upward)
+                link.setWidthF(
+                    link.widthF() if len(places) <= MOST_NAMED or robot in upward else 0.7
+                )
+                brush.line(places[robot], places[parent], link)
+        size = max(4.5, min(11.0, math.sqrt(floor.width() * floor.height() / len(places)) / 6))
+        order = sorted(places, key=lambda robot: (robot == scene.selected, frame.leads(robot)))
+        for robot in order:
+            self._draw_robot(brush, scene, robot, places[robot], size)
+        self._name(brush, scene, order[::-1], places, size)
+
+    def _fit(self, frame: Frame) -> tuple[QRectF, float, Point]:
+        """The floor in the widget, pixels per metre, and where the world's origin falls."""
+        arena, poses = frame.snapshot.arena, [robot.pose for robot in frame.snapshot.robots]
+        if arena and arena.cell * arena.columns * arena.rows > 1e-3:
+            left, right, bottom, top = 0.0, arena.columns * arena.cell, 0.0, arena.rows * arena.cell
+        else:
+            # Whole metres, so that the view does not shift at every move.
+            xs, ys = [pose.x for pose in poses], [pose.y for pose in poses]
+            left, bottom = math.floor(min(xs)) - 1, math.floor(min(ys)) - 1
+            right, top = math.ceil(max(xs)) + 1, math.ceil(max(ys)) + 1
+        room = self.width() - 2 * MARGIN, self.height() - 2 * MARGIN
+        scale = min(room[0] / (right - left), room[1] / (top - bottom))
+        floor = QRectF(0, 0, (right - left) * scale, (top - bottom) * scale)
+        floor.moveCenter(QRectF(self.rect()).center())
+        return floor, scale, (floor.left() - left * scale, floor.bottom() + bottom * scale)
+
+    def _places(self, frame: Frame) -> dict[int, Point]:
+        """A robot that has left the floor is shown at its edge."""
+        floor, scale, (x, y) = self._fit(frame)
+        left, top, right, bottom = floor.getCoords()
+        return {
+            robot.id: (
+                min(right, max(left, x + robot.pose.x * scale)),
+                min(bottom, max(top, y - robot.pose.y * scale)),
+            )
+            for robot in frame.snapshot.robots
+        }
+
+    def _draw_world(self, brush: Brush, arena: ArenaState, frame: Frame) -> None:
+        floor, scale, (x, y) = self._fit(frame)
+        cell = min(arena.cell * scale, floor.width())
+        walls = floor.adjusted(cell, cell, -cell, -cell)
+        brush.box(walls, None, pen(brush.theme.shade(0.4), 1.5), 2)
+        for number, items in enumerate(arena.items):
+            shape, colour = _item_symbol(number)
+            cells = list(dict.fromkeys(zip(items.columns, items.rows, strict=False)))
+            # What is scarce is a landmark, such as a station.
+            radius = max(1.2, min(9.0, cell * (0.42 if len(cells) <= 12 else 0.19)))
+            for column, row in cells[:: len(cells) // MOST_ITEMS + 1]:
+                brush.symbol(
+                    shape, (x + (column + 0.5) * cell, y - (row + 0.5) * cell), radius, colour
+                )
+
+    def _draw_robot(self, brush: Brush, scene: Scene, robot: int, at: Point, size: float) -> None:
+        theme, frame = brush.theme, scene.frame
+        status = frame.robots[robot]
+        fill, outline = scene.roles.get(status.role, theme.accent), pen(theme.ink, 0.9)
+        if robot in frame.snapshot.silent:
+            fill, outline = theme.paper, pen(theme.line)
+        if robot == scene.selected:
+            brush.symbol("circle", at, size + 5, None, pen(theme.accent, 2))
+        if frame.leads(robot):
+            brush.symbol("circle", at, size + 2, theme.leader)
+            fill, outline = theme.star, None
+        brush.symbol("arrow", at, size, fill, outline, status.pose.yaw)
+
+    def _name(
+        self, brush: Brush, scene: Scene, order: list[int], places: dict[int, Point], size: float
+    ) -> None:
+        """Each name goes beside its robot, or is left out if it would cover something."""
+        frame, few = scene.frame, len(order) <= MOST_NAMED
+        named = [i for i in order if few or i == scene.selected or frame.leads(i)][:MOST_NAMED]
+        taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in map(places.get, named)]
+        for robot in named:
+            name, (x, y) = frame.name(robot), places[robot]
+            label = QRectF(0, 0, width_of(name, bold=True) + 6, 14)
+            reach = size + (7 if robot == scene.selected else 3)
+            across, down = reach + label.width() / 2, reach + 7
+            for dx, dy in (across, 0), (-across, 0), (0, -down), (0, down):
+                label.moveCenter(QPointF(x + dx, y + dy))
+                if QRectF(self.rect()).contains(label) and not any(map(label.intersects, taken)):
+                    silent = robot in frame.snapshot.silent
+                    brush.box(label, faded(brush.theme.paper, 0.8), None, 4)
+                    ink = brush.theme.muted if silent else brush.theme.ink
+                    brush.text(name, (x + dx, y + dy), ink, bold=not silent, anchor=0.5)
+                    taken.append(label)
+                    break
+
+
+def legend(theme: Theme, scene: Scene) -> list[Entry]:
+    entries: list[Entry] = [(("arrow", theme.accent), "robot")]
+    if arena := scene.frame.snapshot.arena:
+        entries.append((_range_pen(theme), f"radio range, {words.amount(arena.radio_range)} m"))
+        entries += [(_item_symbol(number), items.name) for number, items in enumerate(arena.items)]
+    return entries
+
+
+def _item_symbol(number: int) -> tuple[str, QColor]:
+    return ITEM_SHAPES[number % len(ITEM_SHAPES)], QColor(colours.item(number))
+
+
+def _range_pen(theme: Theme) -> QPen:
+    return pen(faded(theme.accent, 0.7), 1, DASHED)

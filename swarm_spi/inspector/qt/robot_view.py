@@ -1,0 +1,199 @@
+"""The selected robot: what it is doing, its goals, its rules and its neighbours."""
+
+import math
+from collections import Counter
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QPaintEvent, QPalette
+from qtpy.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QHeaderView,
+    QScrollArea,
+    QStackedWidget,
+    QTabBar,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from swarm_spi.inspector import goals, words
+from swarm_spi.inspector.frame import Frame, finite, plain
+from swarm_spi.inspector.qt.panes import Caption, Label, Pane
+from swarm_spi.inspector.qt.scene import Scene, tooltip
+from swarm_spi.inspector.qt.table import Column, Row, Table, say_absence
+from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.learning.learner import Rule
+from swarm_spi.rule_pages import RuleTable
+
+_GOAL = Qt.ItemDataRole.UserRole
+
+
+class Facts(Pane):
+    def __init__(self) -> None:
+        sheet, area = QWidget(), QScrollArea()
+        super().__init__("Robot", area)
+        self._grid = QGridLayout(sheet)
+        self._grid.setContentsMargins(9, 2, 6, 4)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(1, 1)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._rows: list[tuple[Caption, Label]] = []
+        area.setWidget(sheet)
+        area.setWidgetResizable(True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        area.setMinimumSize(190, 60)
+        sheet.setBackgroundRole(QPalette.ColorRole.Base)
+
+    def display(self, scene: Scene) -> None:
+        self.title.setText(f"Robot {scene.frame.name(scene.selected)}")
+        facts = list(words.facts(scene.frame, scene.selected).items())
+        for number in range(len(self._rows), len(facts)):
+            self._rows.append((Caption(""), Label()))
+            for column, label in enumerate(self._rows[-1]):
+                label.setAlignment(Qt.AlignmentFlag.AlignTop)
+                self._grid.addWidget(label, number, column)
+        for number, row in enumerate(self._rows):
+            for column, label in enumerate(row):
+                label.setVisible(number < len(facts))
+                label.setText(facts[number][column] if number < len(facts) else "")
+
+
+class Goals(QTreeWidget):
+    """A click on a goal asks for its rules alone, and a second click for all of them again."""
+
+    narrowed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        #: The goal whose rules are wanted, or None for all.
+        self.goal: str | None = None
+        self._table: RuleTable | None = None
+        self._items: dict[str, QTreeWidgetItem] = {}
+        self._absence = ""
+        self.setColumnCount(2)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setIndentation(14)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMinimumSize(110, 60)
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(1)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.itemClicked.connect(self._narrow)
+
+    def display(self, table: RuleTable | None, pursued: str, absence: str) -> None:
+        self._absence = absence
+        if table is not self._table:
+            self._rebuild(table)
+        mark = faded(Theme(self.palette()).accent, 0.18)
+        for goal, item in self._items.items():
+            for column in 0, 1:
+                item.setData(
+                    column, Qt.ItemDataRole.BackgroundRole, mark if goal == pursued else None
+                )
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._items:
+            say_absence(self, self._absence)
+
+    def _rebuild(self, table: RuleTable | None) -> None:
+        rules = table.rules if table else ()
+        counts, scrolled = Counter(rule.goal for rule in rules), self.verticalScrollBar().value()
+        folded = {goal for goal, item in self._items.items() if not item.isExpanded()}
+        self._table, self._items = table, {}
+        self.clear()
+        for goal, superior in goals.superiors(rules).items():
+            above = self if superior is None else self._items[superior]
+            item = self._items[goal] = QTreeWidgetItem(above, [plain(goal), str(counts[goal])])
+            item.setData(0, _GOAL, goal)
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setToolTip(0, tooltip(f"{item.text(0)}: {words.counted(counts[goal], 'rule')}"))
+            item.setExpanded(goal not in folded)
+            item.setSelected(goal == self.goal)
+        self.goal = self.goal if self.goal in self._items else None
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _narrow(self, item: QTreeWidgetItem) -> None:
+        goal = item.data(0, _GOAL)
+        self.goal = None if goal == self.goal else goal
+        item.setSelected(self.goal is not None)
+        self.narrowed.emit()
+
+
+class Knowledge(Pane):
+    """Rules and neighbours, on two tabs."""
+
+    def __init__(self) -> None:
+        self.rules = Table(
+            [
+                Column("#", "000", numeric=True, muted=True),
+                Column("Rule"),
+                Column("Probability", "0.00", numeric=True),
+                Column("Support", "000,000", numeric=True),
+            ],
+            sorted_by=0,
+        )
+        self.neighbours = Table(
+            [
+                Column("Robot"),
+                Column("Link", "upper neighbour"),
+                Column("Heard", "100%", numeric=True),
+                Column("Distance", "00.0 m", numeric=True),
+            ],
+            sorted_by=1,
+        )
+        pages = QStackedWidget()
+        super().__init__("Rules and neighbours", pages)
+        self.tabs = QTabBar()
+        self.tabs.setDrawBase(False)
+        self.tabs.setExpanding(False)
+        for table in self.rules, self.neighbours:
+            pages.addWidget(table)
+            self.tabs.addTab("")
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.title.hide()
+        self.heading.setContentsMargins(3, 3, 3, 0)
+        self.heading.addWidget(self.tabs)
+
+    def display(self, scene: Scene, goal: str | None, absence: str) -> None:
+        frame, robot = scene.frame, scene.frame.robots[scene.selected]
+        table = frame.tables.get(robot.id)
+        rules = [
+            _rule_row(number, rule, robot.last_rule)
+            for number, rule in enumerate(table.rules if table else (), 1)
+            if goal in (None, rule.goal)
+        ]
+        self.rules.fill(rules, "It has no rules for this goal." if goal else absence)
+        neighbours = _neighbour_rows(frame, robot.id)
+        self.neighbours.fill(neighbours, "It has no neighbours.")
+        part = f" of {table.known}" if table and table.known > len(rules) else ""
+        self.tabs.setTabText(0, f"Rules ({len(rules)}{part})" if table else "Rules")
+        self.tabs.setTabText(1, f"Neighbours ({len(neighbours)})")
+
+
+def _rule_row(number: int, rule: Rule, last_rule: str) -> Row:
+    text, probability = words.rule(rule), finite(rule.probability)
+    cells = str(number), text, f"{probability:.2f}", f"{rule.support:,}"
+    marked = words.arrowed(last_rule).startswith(f"{text}  ")
+    return Row(cells, (number, text, probability, rule.support), marked=marked)
+
+
+def _neighbour_rows(frame: Frame, robot_id: int) -> list[Row]:
+    robot, rows = frame.robots[robot_id], []
+    links = {"parent": (robot.parent,), "child": robot.children, "upper neighbour": robot.uppers}
+    for other, quality in zip(robot.neighbours, robot.quality, strict=False):
+        link = next((name for name, ids in links.items() if other in ids), "pruned")
+        metres = math.inf
+        if other in frame.robots:
+            there = frame.robots[other].pose
+            metres = math.hypot(there.x - robot.pose.x, there.y - robot.pose.y)
+        distance = f"{metres:.1f} m" if other in frame.robots else ""
+        cells = frame.name(other), link, words.percent(quality), distance
+        rows.append(Row(cells, (other, [*links, "pruned"].index(link), quality, metres), other))
+    return rows

@@ -1,0 +1,77 @@
+"""What all the views show together, and the base of those that are drawn."""
+
+import html
+from dataclasses import dataclass
+from functools import cached_property
+
+from qtpy.QtCore import QEvent, QPointF, Qt, Signal
+from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from qtpy.QtWidgets import QToolTip, QWidget
+
+from swarm_spi.inspector import colours, words
+from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.history import History
+from swarm_spi.inspector.qt.brush import Brush
+from swarm_spi.inspector.qt.theme import Theme
+
+
+@dataclass(frozen=True)
+class Scene:
+    history: History
+    frame: Frame
+    #: The id of one of the frame's robots.
+    selected: int
+
+    @cached_property
+    def roles(self) -> dict[str, QColor]:
+        """The colour of each role in the frame. It stays the same as roles come and go."""
+        held = {robot.role for robot in self.frame.snapshot.live}
+        numbered = enumerate(self.history.roles)
+        return {role: QColor(colours.role(number)) for number, role in numbered if role in held}
+
+
+class Canvas(QWidget):
+    """A view that paints itself, in which a click selects a robot."""
+
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def display(self, scene: Scene) -> None:
+        self.scene = scene
+        self.update()
+
+    def draw(self, brush: Brush, scene: Scene) -> None:
+        raise NotImplementedError
+
+    def robot_at(self, point: QPointF) -> int | None:
+        return None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = Theme(self.palette())
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.paper)
+            if self.scene:
+                self.draw(Brush(painter, theme), self.scene)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if robot := self.robot_at(QPointF(event.pos())):
+            self.picked.emit(robot)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ToolTip or not self.scene:
+            return bool(super().event(event))
+        robot = self.robot_at(QPointF(event.pos()))
+        facts = words.facts(self.scene.frame, robot) if robot else {}
+        name = [self.scene.frame.name(robot)] if robot else []
+        lines = [*name, *(f"{label}: {value}" for label, value in facts.items())]
+        QToolTip.showText(event.globalPos(), tooltip(*lines), self)
+        return True
+
+
+def tooltip(*lines: str) -> str:
+    """Qt has no plain tooltips: it guesses. So this one is markup that shows the text as it is."""
+    return f"<qt>{'<br>'.join(map(html.escape, lines))}</qt>" if lines else ""

@@ -1,0 +1,299 @@
+"""The hierarchy: each group as a tree of cards."""
+
+from qtpy.QtCore import QEasingCurve, QPointF, QRectF, QSize, Qt, QVariantAnimation
+from qtpy.QtGui import QKeyEvent, QPainterPath, QResizeEvent
+from qtpy.QtWidgets import QFrame, QScrollArea
+
+from swarm_spi.inspector import words
+from swarm_spi.inspector.frame import MOST_PRUNED, Frame
+from swarm_spi.inspector.layout import SILENT, UNATTACHED, Block, Layout, stacked_in
+from swarm_spi.inspector.qt import cards
+from swarm_spi.inspector.qt.brush import Brush, Point, pen
+from swarm_spi.inspector.qt.cards import DETAILS, Detail
+from swarm_spi.inspector.qt.legend import Entry
+from swarm_spi.inspector.qt.scene import Canvas, Scene
+from swarm_spi.inspector.qt.theme import Theme
+
+MARGIN, HEADING = 12, 24
+#: Text is hard to read below the first scale, and cards look lost above the second.
+SMALLEST, LARGEST = 0.8, 1.25
+#: Cards glide to new places in this many milliseconds, if there are few enough to draw smoothly.
+GLIDE, MOST_GLIDING = 220, 60
+
+
+class TreeView(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = Tree()
+        self.setWidget(self.canvas)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMinimumSize(280, 160)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # The space ignores the scroll bars, or their coming and going would change the layout.
+        self.canvas.fit_into(self.size())
+
+
+class Tree(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        #: The level of detail that the user wants, or None for the most that fits.
+        self._wanted: Detail | None = None
+        self.detail = DETAILS[0]
+        self._space = QSize(1, 1)
+        self._layout: Layout | None = None
+        self._card_width = 0
+        self._scale = 1.0
+        self._corner: Point = (0.0, 0.0)
+        #: The top left corner of each card, before scaling: where it is going, and where it was.
+        self._targets: dict[int, Point] = {}
+        self._origins: dict[int, Point] = {}
+        self._glide = QVariantAnimation(self)
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.setDuration(GLIDE)
+        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._glide.valueChanged.connect(self._glided)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def fit_into(self, space: QSize) -> None:
+        if space != self._space:
+            self._space = space
+            self._start_afresh()
+
+    def want(self, detail: Detail | None) -> None:
+        self._wanted = detail
+        self._start_afresh()
+
+    def display(self, scene: Scene) -> None:
+        frame, detail, origins = scene.frame, self.detail, self._corners()
+        wide_enough = detail.width_for(frame) <= self._card_width
+        if not (self._layout and wide_enough and self._layout.patch(frame)):
+            self._arrange(frame)
+        assert self._layout
+        across, down = self._pitch
+        x, y = self._corner
+        targets = {
+            robot: (x + (block.left + column) * across, y + (block.top + row) * down)
+            for block in self._layout.blocks
+            for robot, (column, row) in block.cells.items()
+        }
+        if targets != self._targets:
+            self._targets = targets
+            self.settle()
+            if detail is self.detail and len(targets) <= MOST_GLIDING and self.isVisible():
+                self._origins = origins
+                self._glide.start()
+        super().display(scene)
+
+    def settle(self) -> None:
+        """Put the cards where they are going."""
+        self._glide.stop()
+        self._origins = {}
+
+    def card(self, robot: int) -> QRectF:
+        """Where the robot's card is in the widget."""
+        x, y = self._corners()[robot]
+        sizes = x, y, self._card_width, self.detail.height
+        return QRectF(*(size * self._scale for size in sizes))
+
+    def robot_at(self, point: QPointF) -> int | None:
+        x, y = point.x() / self._scale, point.y() / self._scale
+        for robot, (left, top) in self._corners().items():
+            if 0 <= x - left <= self._card_width and 0 <= y - top <= self.detail.height:
+                return robot
+        return None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Up to the parent, down to a child, and sideways through all the robots."""
+        if not self.scene:
+            return
+        frame, selected = self.scene.frame, self.scene.selected
+        order = sorted(self._targets, key=lambda robot: self._targets[robot][::-1])
+        place = order.index(selected)
+        moves = {
+            Qt.Key.Key_Up: frame.parents.get(selected),
+            Qt.Key.Key_Down: frame.children.get(selected, [0])[0],
+            Qt.Key.Key_Left: order[place - 1],
+            Qt.Key.Key_Right: order[(place + 1) % len(order)],
+        }
+        if robot := moves.get(event.key()):
+            self.picked.emit(robot)
+        else:
+            super().keyPressEvent(event)
+
+    def bounds(self) -> QRectF:
+        """What is drawn on, with a margin, before scaling."""
+        whole = QRectF()
+        for block in self._layout.blocks if self._layout else ():
+            whole = whole.united(self._outline(block, self._targets))
+        return whole.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+
+    def draw(self, brush: Brush, scene: Scene) -> None:
+        brush.painter.scale(self._scale, self._scale)
+        self.draw_unscaled(brush, scene)
+
+    def draw_unscaled(self, brush: Brush, scene: Scene) -> None:
+        assert self._layout
+        theme, frame, corners = brush.theme, scene.frame, self._corners()
+        rects = {i: QRectF(*at, self._card_width, self.detail.height) for i, at in corners.items()}
+        headings = []
+        for block in self._layout.blocks:
+            outline = self._outline(block, corners)
+            brush.box(outline, theme.wash, pen(theme.shade(0.1)), 9)
+            headings.append((outline, _headings(frame, block)))
+        for link in pruned_on_show(scene):
+            chosen = scene.selected in link
+            brush.path(_arc(*(rects[i] for i in link)), cards.pruned_pen(theme, chosen=chosen))
+        upward = frame.path_up(scene.selected)
+        stacked = {i for b in self._layout.blocks for i in stacked_in(b.cells, frame.parents)}
+        for robot in sorted(frame.parents, key=upward.__contains__):
+            if parent := frame.parents[robot]:
+                link_pen = cards.link_pen(
+                    theme, frame.quality(robot, parent), chosen=robot in upward
+                )
+                brush.path(self._elbow(rects[parent], rects[robot], robot in stacked), link_pen)
+        for outline, choices in headings:
+            room, at = outline.width() - 16, (outline.left() + 9, outline.top() + 13)
+            brush.text(brush.fitting(choices, room), at, theme.muted, room=room)
+        for robot, rect in rects.items():
+            cards.draw_card(brush, scene, robot, rect, self.detail)
+
+    @property
+    def _pitch(self) -> Point:
+        return self._card_width + self.detail.across, self.detail.height + self.detail.down
+
+    def _start_afresh(self) -> None:
+        self._layout, self._targets = None, {}
+        self.settle()
+        if self.scene:
+            self.display(self.scene)
+
+    def _arrange(self, frame: Frame) -> None:
+        width, height = (
+            max(1, side - 2 * MARGIN) for side in (self._space.width(), self._space.height())
+        )
+        shown = self.detail if self._layout else DETAILS[0]
+        for self.detail in [self._wanted] if self._wanted else DETAILS:
+            self._card_width = self.detail.width_for(frame)
+            across, down = self._pitch
+            room = width * height / (across * down * SMALLEST**2)
+            if len(frame.robots) > room and not self._wanted and self.detail is not DETAILS[-1]:
+                continue
+            layout = Layout(frame, width / across, height / down, HEADING / down)
+            # More detail than is on show must fit with room to spare, or the two would alternate.
+            finer = self.detail.lines > shown.lines
+            if layout.fit >= (1.0 if finer else SMALLEST):
+                break
+        # A scale that still fits is kept, so that cards do not change size at every new layout.
+        best = min(LARGEST, max(SMALLEST, layout.fit))
+        if not (self._layout and self.detail is shown and 0.8 * best <= self._scale <= best):
+            self._scale = best
+        self._layout, scale = layout, self._scale
+        wide, high = layout.columns * across, layout.rows * down
+        spare = max(0.0, width / scale - wide), max(0.0, height / scale - high)
+        x = MARGIN / scale + (spare[0] + self.detail.across) / 2
+        self._corner = x, MARGIN / scale + min(spare[1] / 2, down / 2) + 2
+        self.setMinimumSize(int(wide * scale) + 2 * MARGIN - 1, int(high * scale) + 2 * MARGIN - 1)
+
+    def _corners(self) -> dict[int, Point]:
+        done = self._glide.currentValue()
+        if not self._origins or done == 1:
+            return self._targets
+        corners = {}
+        for robot, (x, y) in self._targets.items():
+            start_x, start_y = self._origins.get(robot, (x, y))
+            corners[robot] = start_x + (x - start_x) * done, start_y + (y - start_y) * done
+        return corners
+
+    def _glided(self) -> None:
+        self.update()
+
+    def _outline(self, block: Block, corners: dict[int, Point]) -> QRectF:
+        xs, ys = zip(*(corners[robot] for robot in block.cells), strict=True)
+        side, below = self.detail.across / 2 + 2, min(10, self.detail.down - 2)
+        corner = QPointF(max(xs) + self._card_width + side, max(ys) + self.detail.height + below)
+        return QRectF(QPointF(min(xs) - side, min(ys) - HEADING - 2), corner)
+
+    def _elbow(self, parent: QRectF, child: QRectF, stacked: bool) -> QPainterPath:
+        """Down, across and down, and into a stacked card from its side."""
+        level, start = parent.bottom() + self.detail.down / 2, parent.center().x()
+        if stacked:
+            trunk, middle = child.left() - self.detail.across / 2 + 1, child.center().y()
+            end = [(trunk, level), (trunk, middle), (child.left(), middle)]
+        else:
+            end = [(child.center().x(), level), (child.center().x(), child.top())]
+        return _rounded([(start, parent.bottom()), (start, level), *end], self.detail.down / 3)
+
+
+def pruned_on_show(scene: Scene) -> list[tuple[int, int]]:
+    """All the pruned links or, if they are too many, those of the selected robot."""
+    frame, selected = scene.frame, scene.selected
+    return frame.pruned_links(MOST_PRUNED) or [(selected, i) for i in frame.pruned(selected)]
+
+
+def legend(theme: Theme, scene: Scene) -> list[Entry]:
+    live = scene.frame.snapshot.live
+    every = scene.frame.pruned_links(MOST_PRUNED) is not None
+    entries: list[Entry] = [
+        (("star", theme.warning), "leader"),
+        (cards.link_pen(theme, 1.0), "link"),
+        (cards.link_pen(theme, 0.0), f"under {cards.WEAK:.0%} heard"),
+        (
+            cards.pruned_pen(theme, chosen=True),
+            "pruned" if every else "pruned, of the selected robot",
+        ),
+    ]
+    if any(robot.subgoal for robot in live):
+        entries.append((pen(theme.accent, 3), "forecast for the sub-goal"))
+    if any(robot.stopped for robot in live):
+        entries.append((("square", theme.warning), "stopped"))
+    if any(robot.problems for robot in live):
+        entries.append((("triangle", theme.warning), "has a problem"))
+    return entries + [(("circle", colour), role) for role, colour in scene.roles.items()]
+
+
+def _headings(frame: Frame, block: Block) -> list[str]:
+    """What to call a block, the fullest wording first."""
+    count = len(block.cells)
+    if block.key == SILENT:
+        ages = [frame.snapshot.silent[robot] for robot in block.cells]
+        more = "" if max(ages) - min(ages) < 1 else " or more"
+        return [
+            f"{count} {words.silence(min(ages))}{more}",
+            f"Silent {words.age(min(ages))}",
+            "Silent",
+        ]
+    if block.key == UNATTACHED:
+        return [f"{count} in no tree", "No tree"]
+    robots = words.counted(count, "robot")
+    if frame.leads(block.key):
+        return [f"{robots} led by {frame.name(block.key)}", robots, str(count)]
+    return [f"{robots} looking for a leader", "No leader", str(count)]
+
+
+def _arc(one: QRectF, other: QRectF) -> QPainterPath:
+    start, end = one.center(), other.center()
+    span = end - start
+    path = QPainterPath(start)
+    # A sag keeps a link between two cards of one row from running through those between them.
+    sag = min(1.1 * one.height(), abs(span.x()) / 4) + one.height() / 2
+    path.quadTo((start + end) / 2 + QPointF(span.y() / 8, sag), end)
+    return path
+
+
+def _rounded(points: list[Point], radius: float) -> QPainterPath:
+    """A path of upright and level stretches, with its corners rounded."""
+    corners = [QPointF(*point) for point in dict.fromkeys(points)]
+    path = QPainterPath(corners[0])
+    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
+        entry, leaving = (
+            corner + way * min(0.5, radius / max(1e-6, way.manhattanLength()))
+            for way in (before - corner, after - corner)
+        )
+        path.lineTo(entry)
+        path.quadTo(corner, leaving)
+    path.lineTo(corners[-1])
+    return path

@@ -1,0 +1,111 @@
+"""All the views of one scene, side by side and linked by the selected robot."""
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QComboBox, QVBoxLayout, QWidget
+
+from swarm_spi.inspector import words
+from swarm_spi.inspector.events import Event
+from swarm_spi.inspector.qt import chart, map_view, tree_view
+from swarm_spi.inspector.qt.cards import DETAILS
+from swarm_spi.inspector.qt.legend import Legend
+from swarm_spi.inspector.qt.panes import Pane, split
+from swarm_spi.inspector.qt.robot_view import Facts, Goals, Knowledge
+from swarm_spi.inspector.qt.scene import Scene
+from swarm_spi.inspector.qt.table import Column, Row, Table
+from swarm_spi.status import EPISODE
+
+#: The log lists this many events up to the time on show; the slider reaches earlier ones.
+LISTED_EVENTS = 300
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Views(QWidget):
+    #: A robot's id, which may be too large for Qt's int.
+    picked = Signal(object)
+    #: A time that the user wants to see.
+    recalled = Signal(float)
+
+    def __init__(self, no_table: str) -> None:
+        """``no_table`` says why there is no rule table for a live robot."""
+        super().__init__()
+        self.scene: Scene | None = None
+        self._no_table = no_table
+        self._scroller = tree_view.TreeView()
+        self.tree, self.map, self.chart = self._scroller.canvas, map_view.MapView(), chart.Chart()
+        self.legends = [Legend(view.legend) for view in (tree_view, map_view, chart)]
+        self.facts, self.goals, self.knowledge = Facts(), Goals(), Knowledge()
+        self.log = Table(
+            [
+                Column("", "0:00:00", numeric=True, muted=True),
+                Column("", "election", muted=True),
+                Column(""),
+            ]
+        )
+        self.log.setToolTip("Click to select the robot; double-click to see that moment.")
+        self.detail = QComboBox()
+        self.detail.setAccessibleName("Detail")
+        self.detail.addItems(["Fit", *(detail.name for detail in DETAILS)])
+        self.detail.setToolTip("How much to show of each robot. Fit shows the most that fits.")
+
+        hierarchy = Pane("Hierarchy", self._scroller, self.legends[0])
+        hierarchy.heading.addWidget(self.detail)
+        goals = Pane("Goals", self.goals)
+        robot = split("robot", _ACROSS, (self.facts, 29), (goals, 21), (self.knowledge, 50))
+        side = split(
+            "side",
+            _DOWN,
+            (Pane("Map", self.map, self.legends[1]), 49),
+            (Pane(f"Reward per {EPISODE} steps", self.chart, self.legends[2]), 23),
+            (Pane("Events", self.log), 28),
+        )
+        main = split("main", _DOWN, (hierarchy, 67), (robot, 33))
+        whole = split("whole", _ACROSS, (main, 71), (side, 29))
+        self.splitters = whole, main, robot, side
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(whole)
+
+        for signal in self.tree.picked, self.map.picked, self.knowledge.neighbours.chosen:
+            signal.connect(self.picked)
+        self.log.chosen.connect(self._pick_event)
+        self.log.opened.connect(self._recall_event)
+        self.goals.narrowed.connect(self._show_rules)
+        self.detail.currentIndexChanged.connect(self._change_detail)
+
+    def display(self, scene: Scene) -> None:
+        before, self.scene = self.scene, scene
+        for view in *self.legends, self.tree, self.map, self.chart, self.facts:
+            view.display(scene)
+        if before and before.selected != scene.selected:
+            centre = self.tree.card(scene.selected).center().toPoint()
+            self._scroller.ensureVisible(centre.x(), centre.y())
+        self._show_rules()
+        events = [event for event in scene.history.events if event.time <= scene.frame.time]
+        rows = [
+            Row((words.clock(event.time), event.kind.value, event.text), target=event)
+            for event in reversed(events[-LISTED_EVENTS:])
+        ]
+        self.log.fill(rows, "Nothing has happened yet.")
+
+    def _show_rules(self) -> None:
+        assert self.scene
+        frame, robot = self.scene.frame, self.scene.frame.robots[self.scene.selected]
+        table = frame.tables.get(robot.id)
+        if table:
+            absence = "It has learned no rules."
+        elif robot.id in frame.snapshot.silent:
+            absence = "A silent robot cannot tell its rules."
+        else:
+            absence = self._no_table
+        self.goals.display(table, robot.subgoal, "Its goals show once it has rules.")
+        self.knowledge.display(self.scene, self.goals.goal, absence)
+
+    def _pick_event(self, event: Event) -> None:
+        if event.robot:
+            self.picked.emit(event.robot)
+
+    def _recall_event(self, event: Event) -> None:
+        self.recalled.emit(event.time)
+
+    def _change_detail(self, index: int) -> None:
+        self.tree.want((None, *DETAILS)[index])

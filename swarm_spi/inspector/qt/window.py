@@ -1,0 +1,61 @@
+"""The inspector in a window of its own."""
+
+import os
+import sys
+import time
+
+from qtpy.QtCore import QSettings, QTimer
+from qtpy.QtWidgets import QApplication
+
+from swarm_spi.errors import SwarmError
+from swarm_spi.inspector.qt import theme
+from swarm_spi.inspector.qt.inspector import POLL, Inspector
+from swarm_spi.interruption import interruption
+
+#: Seconds for which a picture of a live swarm waits for one to appear, and then watches it.
+DISCOVERY, EXPOSURE = 10.0, 3.0
+
+
+def application(colours: str | None, *, on_screen: bool) -> QApplication:
+    """``colours`` is light, dark, or None for the desktop's."""
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if not on_screen:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    elif sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise SwarmError("there is no display; --screenshot FILE and 'swarm-spi status' need none")
+    app = QApplication.instance() or QApplication(["swarm-spi"])
+    if colours:
+        app.setStyle("Fusion")
+        app.setPalette(theme.palette(dark=colours == "dark"))
+    return app
+
+
+def run(app: QApplication, inspector: Inspector, at: float | None) -> None:
+    """Show it until it is closed, or Ctrl-C."""
+    settings = QSettings("swarm_spi", "inspector")
+    inspector.restore(settings.value)
+    inspector.timeline.go_to(at)
+    inspector.resize(inspector.sizeHint().boundedTo(app.primaryScreen().availableSize()))
+    inspector.show()
+    with interruption() as interrupted:
+        watch = QTimer(inspector)
+        watch.timeout.connect(lambda: interrupted.is_set() and app.quit())
+        watch.start(POLL)
+        app.exec()
+    inspector.save(settings.setValue)
+
+
+def expose(app: QApplication, inspector: Inspector, at: float | None) -> None:
+    """Wait until there is all that there will be to show."""
+    feed, deadline = inspector.feed, time.monotonic() + DISCOVERY
+    inspector.resize(inspector.sizeHint())
+    inspector.show()
+    while not feed.exhausted and (not feed.live or time.monotonic() < deadline):
+        inspector.poll()
+        app.processEvents()
+        if feed.live:
+            time.sleep(POLL / 1000)
+            if inspector.history.latest:
+                deadline = min(deadline, time.monotonic() + EXPOSURE)
+    inspector.timeline.go_to(at)
+    app.processEvents()
