@@ -1,0 +1,177 @@
+"""The depots task: robots go round pick-up points, drop-off points and chargers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Literal, NamedTuple, get_args
+
+from swarm_spi.errors import SettingError
+from swarm_spi.geometry import Pose
+from swarm_spi.settings import REQUIRED, setting
+from swarm_spi.tasks.grid import FIRST_ITEM, Cell, GridTask, GridWorld
+
+Kind = Literal["pick-up", "drop-off", "charger"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+#: The action after the grid's three: stand still, and join the queue of a station alongside.
+DOCK = 3
+#: Stations are at least this many cells apart, so that no cell is beside two.
+SPACING = 3
+MOST_STATIONS = 400
+#: The most that the sensor ``steps to go`` shows.
+LONGEST_SHOWN = 255
+
+
+@dataclass(frozen=True)
+class Depot:
+    """A station. Robots dock on the eight cells around it, and are served in order of docking."""
+
+    kind: Kind = setting(REQUIRED, "What it is for.")
+    at: tuple[int, int] = setting(REQUIRED, "Its column and row.")
+    space: int = setting(1, "Robots that it serves at once.", minimum=1, maximum=8)
+    time: int = setting(10, "Steps that it takes to serve one.", minimum=1, maximum=1000)
+
+    def distance(self, cell: Cell) -> int:
+        """Cells from there to the nearest place to dock."""
+        return max(0, abs(cell[0] - self.at[0]) - 1) + max(0, abs(cell[1] - self.at[1]) - 1)
+
+    def free_from(self, departures: Sequence[int]) -> int:
+        """When it can serve one more, after robots that leave at those steps; 0 if at once."""
+        return sorted(departures)[-self.space] if len(departures) >= self.space else 0
+
+
+class Readings(NamedTuple):
+    """The sensors that follow the view."""
+
+    column: int
+    row: int
+    heading: int
+    errand: int
+    steps_to_go: int
+
+
+@dataclass(frozen=True)
+class Depots(GridTask):
+    """Each robot visits one station of each kind in its round, over and over. A visit earns 1."""
+
+    items = KINDS
+
+    stations: tuple[Depot, ...] = setting(
+        (), "If empty, they stand in a lattice over the floor.", maxItems=MOST_STATIONS
+    )
+    round: tuple[Kind, ...] = setting(KINDS, "The errands, in order.", minItems=1, maxItems=50)
+
+    def __post_init__(self) -> None:
+        for number, depot in enumerate(self.stations):
+            if not self.is_floor(depot.at):
+                floor = "columns 1 to {} and rows 1 to {}".format(*(n - 2 for n in self.shape))
+                raise SettingError(("stations", number, "at"), f"is not on the floor: {floor}")
+        for (_, one), (number, other) in combinations(enumerate(self.stations), 2):
+            if max(abs(a - b) for a, b in zip(one.at, other.at, strict=True)) < SPACING:
+                problem = f"must be {SPACING} cells or more from the station at {list(one.at)}"
+                raise SettingError(("stations", number, "at"), problem)
+        for kind in self.round:
+            if not any(depot.kind == kind for depot in self.depots):
+                advice = "add one" if self.stations else "the floor is too small for a lattice"
+                raise SettingError(("stations",), f"the round needs a {kind}; {advice}")
+
+    @cached_property
+    def depots(self) -> tuple[Depot, ...]:
+        """The stations, listed or not."""
+        if self.stations:
+            return self.stations
+        # A free lane runs between the docking cells, and a side has at most six stations.
+        columns, rows = (range(2, n - 1, max(SPACING + 1, -(-n // 6))) for n in self.shape)
+        return tuple(
+            Depot(KINDS[(i + 2 * j) % len(KINDS)], (column, row))
+            for j, row in enumerate(rows)
+            for i, column in enumerate(columns)
+        )
+
+    @property
+    def sensors(self) -> Mapping[str, Sequence[str]]:
+        def numbers(count: int) -> list[str]:
+            return list(map(str, range(count)))
+
+        return {
+            **super().sensors,
+            "column": numbers(self.shape[0]),
+            "row": numbers(self.shape[1]),
+            "heading": ("east", "north", "west", "south"),
+            "errand": KINDS,
+            "steps to go": numbers(LONGEST_SHOWN + 1),
+        }
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return (*super().actions, "dock")
+
+    def world(self, starts: Sequence[Pose | None], seed: int) -> GridWorld:
+        return DepotsWorld(self, starts, seed)
+
+
+class Booking(NamedTuple):
+    """A docked robot is served in the steps after ``start``, up to ``end``."""
+
+    depot: Depot
+    start: int
+    end: int
+
+
+class DepotsWorld(GridWorld):
+    """Robots need not step together, and may die while docked. So a turn is booked by a clock that
+    keeps up with whichever robot is ahead, and passes whether or not its robot does anything.
+    """
+
+    task: Depots
+
+    def __init__(self, task: Depots, starts: Sequence[Pose | None], seed: int) -> None:
+        super().__init__(task, starts, seed)
+        for depot in task.depots:
+            self.put(FIRST_ITEM + KINDS.index(depot.kind), depot.at)
+        self.bookings: dict[int, Booking] = {}
+        self._now = 0
+        self._times = [0] * len(starts)
+        self._visits = [0] * len(starts)
+        self._waited = 0
+
+    def observe(self, robot: int) -> tuple[int, ...]:
+        booking = self.bookings.get(robot)
+        to_go = min(booking.end - self._times[robot], LONGEST_SHOWN) if booking else 0
+        errand = KINDS.index(self._errand(robot))
+        readings = Readings(*self.cells[robot], self.headings[robot], errand, to_go)
+        return *super().observe(robot), *readings
+
+    def act(self, robot: int, action: int) -> None:
+        if action != DOCK:
+            super().act(robot, action)
+        elif robot not in self.bookings:
+            for depot in self.task.depots:
+                if depot.kind == self._errand(robot) and not depot.distance(self.cells[robot]):
+                    ends = [each.end for each in self.bookings.values() if each.depot is depot]
+                    start = max(self._times[robot], self._now - 1, depot.free_from(ends))
+                    self.bookings[robot] = Booking(depot, start, start + depot.time)
+
+    def entered(self, robot: int, cell: Cell) -> None:
+        """A robot that drives off loses its turn."""
+        self.bookings.pop(robot, None)
+
+    def collect(self, robot: int) -> float:
+        """Each of a robot's steps ends here, whatever it did."""
+        time = self._times[robot] = max(self._times[robot] + 1, self._now)
+        self._now = max(self._now, time)
+        booking = self.bookings.get(robot)
+        self._waited += not booking or time <= booking.start
+        if booking and time >= booking.end:
+            del self.bookings[robot]
+            self._visits[robot] += 1
+            self.pay(robot, 1)
+        return super().collect(robot)
+
+    def measures(self) -> Mapping[str, float]:
+        """As in Apeldoorn (2015), waiting is every step outside a visit; here it is per visit."""
+        return {"waiting_time": self._waited / max(1, sum(self._visits))}
+
+    def _errand(self, robot: int) -> Kind:
+        return self.task.round[self._visits[robot] % len(self.task.round)]
