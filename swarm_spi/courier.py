@@ -31,6 +31,10 @@ class Courier(Learner):
         self._visits: list[tuple[int, int]] = []
         self._steps = 0
 
+    @property
+    def destination(self) -> str:
+        return self._task.depots[self._station].name if self._route else ""
+
     def hear(self, sender: int, intention: Intention) -> None:
         self._hearsay.hear(sender, intention)
 

@@ -75,7 +75,7 @@ class Hearsay:
         free_from = depot.free_from([leaves for arrives, leaves in others if arrives <= distance])
         return Prospect(
             station,
-            name=f"{depot.kind} at {list(depot.at)}",
+            name=depot.name,
             free_space=depot.space - len(others),
             max_space=depot.space,
             visit_time=depot.time,

@@ -32,6 +32,10 @@ class Depot:
     space: int = setting(1, "Robots that it serves at once.", minimum=1, maximum=8)
     time: int = setting(10, "Steps that it takes to serve one.", minimum=1, maximum=1000)
 
+    @property
+    def name(self) -> str:
+        return f"{self.kind} at {list(self.at)}"
+
     def distance(self, cell: Cell) -> int:
         """Cells from there to the nearest place to dock."""
         return max(0, abs(cell[0] - self.at[0]) - 1) + max(0, abs(cell[1] - self.at[1]) - 1)
