@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from swarm_spi.errors import SettingError, SwarmError
 from swarm_spi.files import write_atomically
-from swarm_spi.learning import Rule, Spaces, make_learner
+from swarm_spi.learning import Learner, Spaces, make_learner
 from swarm_spi.learning.catalogue import LEARNERS
 from swarm_spi.schema import build
 
@@ -67,10 +67,10 @@ def read(path: Path) -> Learned:
     return built(Learned, path, content)
 
 
-def rules_of(path: Path, learned: Learned) -> list[Rule]:
-    """The rules that would decide for a robot that loaded this file."""
+def learner_of(path: Path, learned: Learned) -> Learner | None:
+    """The learner that the file holds, if it is one that ``make_learner`` knows."""
     if learned.learner not in LEARNERS:
-        return []
+        return None
     try:
         learner = make_learner(
             learned.learner, learned.sensors, learned.actions, **learned.settings
@@ -78,7 +78,7 @@ def rules_of(path: Path, learned: Learned) -> list[Rule]:
         learner.restore(learned.state["learner"])
     except (KeyError, TypeError, ValueError) as error:
         raise SwarmError(f"{path}: cannot be loaded: {error}") from None
-    return learner.rules()
+    return learner
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:

@@ -1,22 +1,63 @@
 """Compared learners as a table, CSV files and a plot."""
 
 import io
-from collections.abc import Sequence
+import json
+from bisect import insort
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean, pstdev
 
+import click
 from rich import box
+from rich.progress import track
 from rich.table import Table
 
-from swarm_spi.cli.terminal import plain
-from swarm_spi.files import write_atomically
-from swarm_spi.sim.experiment import Arm
+from swarm_spi import results
+from swarm_spi.cli.terminal import console, plain
+from swarm_spi.files import check_writable, write_atomically
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.experiment import Arm, run_all
 from swarm_spi.status import EPISODE
 from swarm_spi.tables import write_csv
 
 #: The Okabe and Ito palette, which needs no telling of red from green.
 COLOURS = ("#999999", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#000000")
+
+
+def compare(
+    variants: Mapping[str, Scenario],
+    trials: Sequence[Path],
+    *,
+    seeds: int,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Run each variant, by its label, and set the saved trials beside them."""
+    arms, saved = list(map(Arm, variants)), dict[object, Arm]()
+    for result in map(results.read, trials):
+        label = f"{result.learner} (saved, {result.body})"
+        saved.setdefault((label, result.sharing), Arm(label)).results.append(result)
+    check_writable(out)
+    errors = console(stderr=True)
+    for number, result in track(
+        run_all(list(variants.values()), seeds),
+        "Running",
+        total=seeds * len(arms),
+        auto_refresh=False,  # its thread must not be running when the workers are forked
+        console=errors,
+        transient=True,
+        disable=not errors.is_terminal,
+    ):
+        insort(arms[number].results, result, key=lambda result: result.seed)
+    arms += saved.values()
+    if as_json:
+        rows = [summary(arm) | {"episodes": arm.curve()} for arm in arms]
+        click.echo(json.dumps({"learners": rows, "folder": str(out)}))
+    else:
+        console().print(table(arms))
+    write(arms, next(iter(variants.values())).name, out)
+    click.echo(f"Wrote summary.csv, episodes.csv and curves.png in {out}", err=True)
 
 
 def summary(arm: Arm) -> dict[str, object]:

@@ -68,6 +68,8 @@ def _activity(robot: Status, role_width: int) -> Text:
         text.append(plain(robot.role).ljust(role_width + 2), "cyan")
     if trouble := [f"stopped: {robot.stopped}"] * bool(robot.stopped) + list(robot.problems):
         return text.append(plain("; ".join(trouble)), "magenta")
+    if robot.role and robot.subgoal:
+        text.append(f"seeks {plain(robot.subgoal)}  ")
     return text.append(plain(robot.last_rule), "dim")
 
 

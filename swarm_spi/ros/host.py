@@ -12,6 +12,7 @@ from swarm_spi.ros.grid import GridBody
 from swarm_spi.ros.reporter import Reporter
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import FAULTS, RADIO
+from swarm_spi.ros.values import ValueTopics
 from swarm_spi.sim.host import Host
 from swarm_spi.status import Status
 
@@ -45,6 +46,8 @@ class HostNode:
         self._faults = runtime.inbox(FAULTS)
         self._transmitters = {i: runtime.outbox(RADIO, node) for i, node in self.nodes.items()}
         Reporter(runtime, self.nodes, lambda: map(self.status, self.host.live.values()))
+        if scenario.hierarchy:
+            ValueTopics(runtime, self.host, self.nodes)
         runtime.every_tick(self._tick)
         if folder := parameters.save_folder:
             runtime.every(SAVE_PERIOD, lambda: self.host.save(folder), wall=True)

@@ -1,7 +1,8 @@
 """From a file or a bundled name, and ``--set`` overrides, to a checked scenario."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,21 @@ from swarm_spi.errors import SettingError, SwarmError
 from swarm_spi.files import SHARE
 from swarm_spi.learning.baselines import NoSettings
 from swarm_spi.learning.catalogue import LEARNERS
+from swarm_spi.learning.chains import ChainSettings
 from swarm_spi.scenario.document import LARGEST_FILE, Document, Key
 from swarm_spi.scenario.model import LearnerChoice, Scenario
+from swarm_spi.scenario.stations import StationScenario
 from swarm_spi.schema import build, suggest
 from swarm_spi.tasks import TASKS, Task
+from swarm_spi.tasks.stations import Stations, is_xml, read_abstractswarm
 
 DEFAULT_TASK = "foraging"
 DEFAULT_LEARNER = "fs"
+SHARE_HELP = "Pool experience along the tree, if the learner can."
 #: The settings class of every learner that a scenario may name.
 LEARNER_SETTINGS: dict[str, type[object]] = {
-    name: settings for name, (_, settings) in LEARNERS.items()
-} | {
+    **{name: settings for name, (_, settings) in LEARNERS.items()},
+    "chains": ChainSettings,
     "scripted": NoSettings,
     "none": NoSettings,
 }
@@ -33,7 +38,7 @@ def bundled() -> dict[str, Path]:
 def locate(scenario: str | Path) -> Path:
     """The file itself if there is one, else the bundled scenario of that name."""
     path, known = Path(scenario), bundled()
-    if path.is_file():
+    if path.exists() and not path.is_dir():
         return path
     if str(scenario) in known:
         return known[str(scenario)]
@@ -41,13 +46,19 @@ def locate(scenario: str | Path) -> Path:
 
 
 def load(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario:
-    """Read a scenario. Each override is ``key.path=value``, with the value in YAML."""
-    try:
-        with locate(scenario).open("rb") as file:
-            document = Document(file.read(LARGEST_FILE + 1), str(scenario))
-    except OSError as error:
-        raise SwarmError(f"{scenario}: {error.strerror}") from None
-    data = {} if document.data is None else document.data
+    """Read a swarm's scenario. Each override is ``key.path=value``, with the value in YAML."""
+    loaded = load_any(scenario, overrides)
+    if isinstance(loaded, StationScenario):
+        raise SwarmError(
+            f"{scenario}: stations have no robots, and serve only plain 'run' and 'compare'; "
+            "the task depots is their counterpart for a swarm"
+        )
+    return loaded
+
+
+def load_any(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario | StationScenario:
+    """As ``load``, but also a station scenario, in YAML or in AbstractSwarm's XML."""
+    data, place = _read(scenario)
     overridden: dict[Key, str] = {}
     for override in overrides:
         key, value = _split(override)
@@ -58,15 +69,19 @@ def load(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario:
     except SettingError as error:
         at = tuple(map(str, error.key))
         blamed = [text for key, text in overridden.items() if key[: len(at)] == at[: len(key)]]
-        raise SwarmError(f"{(blamed or [document.place(error.key)])[-1]}: {error}") from None
+        raise SwarmError(f"{(blamed or [place(error.key)])[-1]}: {error}") from None
 
 
-def parse(data: object) -> Scenario:
+def parse(data: object) -> Scenario | StationScenario:
     """Check plain data, shaped as the YAML is."""
     if not isinstance(data, Mapping):
         raise SettingError((), "a scenario is a mapping of keys, such as 'robots: 10'")
-    chosen = {"task": _task(data.get("task")), "learner": _learner(data.get("learner"))}
-    return build(Scenario, {**data, **chosen})
+    task = _task(data.get("task"))
+    learner = _learner(
+        data.get("learner"), "chains" if isinstance(task, Stations) else DEFAULT_LEARNER
+    )
+    chosen = {**data, "task": task, "learner": learner}
+    return build(StationScenario, chosen) if isinstance(task, Stations) else build(Scenario, chosen)
 
 
 def as_data(scenario: Scenario) -> dict[str, Any]:
@@ -78,19 +93,38 @@ def as_data(scenario: Scenario) -> dict[str, Any]:
     return data
 
 
+def _read(scenario: str | Path) -> tuple[object, Callable[[Key], str]]:
+    """A file's data, and a function that says where in the file a key stands."""
+    try:
+        with (path := locate(scenario)).open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise SwarmError(f"{scenario}: {error.strerror}") from None
+    if is_xml(content):
+        task = read_abstractswarm(content, str(scenario))
+        return {"name": path.name.split(".")[0][:100], "task": task}, lambda _: str(scenario)
+    document = Document(content, str(scenario))
+    data = {} if document.data is None else document.data
+    if isinstance(data, dict) and isinstance(roles := data.get("roles"), str):
+        data["roles"] = str(path.parent / os.path.expanduser(roles))  # noqa: PTH111 (never raises)
+    return data, document.place
+
+
 def _named(section: str, value: object, default: str) -> tuple[str, dict[str, Any]]:
     """A section's name and its other keys. A bare word stands for ``{name: word}``."""
     keys = dict(value) if isinstance(value, Mapping) else {} if value is None else {"name": value}
     return build(str, keys.pop("name", default), section, "name"), keys
 
 
-def _task(section: object) -> Task:
+def _task(section: object) -> Task | Stations:
     name, keys = _named("task", section, DEFAULT_TASK)
+    if name == "stations":
+        return build(Stations, keys, "task")
     if name in TASKS:
         return build(TASKS[name], keys, "task")
     module, colon, attribute = name.partition(":")
     if not colon:
-        advice = suggest(name, TASKS)
+        advice = suggest(name, [*TASKS, "stations"])
         raise SettingError(
             ("task", "name"), f"no task {name!r}; {advice} (or package.module:Class)"
         )
@@ -103,8 +137,8 @@ def _task(section: object) -> Task:
     return build(task, keys, "task")
 
 
-def _learner(section: object) -> LearnerChoice:
-    name, keys = _named("learner", section, DEFAULT_LEARNER)
+def _learner(section: object, default: str) -> LearnerChoice:
+    name, keys = _named("learner", section, default)
     if name not in LEARNER_SETTINGS:
         advice = suggest(name, LEARNER_SETTINGS)
         raise SettingError(("learner", "name"), f"no learner {name!r}; {advice}")

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from swarm_spi.collective.chart import Chart, Role
 from swarm_spi.errors import SettingError
 from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import HierarchySettings, Lead
+from swarm_spi.learning import Spaces
 from swarm_spi.radio import RadioSettings
 from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
 from swarm_spi.schema import suggest
@@ -111,6 +113,10 @@ class Scenario:
         minItems=1,
         maxItems=MOST_ROBOTS,
     )
+    roles: tuple[Role, ...] | str = setting(
+        (), "A tree of functional systems for the robots to take up, or where fs saved one."
+    )
+    strict_roles: bool = setting(False, "Take up no roles unless each can have its own robot.")
     faults: tuple[Fault, ...] = setting((), "Failures to script into the run.", maxItems=1000)
     ros: RosSettings = setting(RosSettings(), "How a simulated swarm runs as ROS 2 nodes.")
     body: BodySettings = setting(BodySettings(), "How robots drive, on a floor or in Gazebo.")
@@ -126,6 +132,7 @@ class Scenario:
             self.task.check_starts([robot.start for robot in self.roster])
         except SettingError as error:
             raise error.under("robots") from None
+        self.chart  # noqa: B018 (making it checks the roles)
         for number, fault in enumerate(self.faults):
             for name in fault.names:
                 if name != LEADER:
@@ -138,6 +145,16 @@ class Scenario:
             return tuple(RobotSpec(f"r{i}", i) for i in range(1, self.robots + 1))
         return tuple(replace(r, id=r.id or i) for i, r in enumerate(self.robots, 1))
 
+    @cached_property
+    def chart(self) -> Chart | None:
+        """The roles, if there are any."""
+        if not self.roles:
+            return None
+        try:
+            return Chart.of(self.roles, Spaces.of(self.task.sensors, self.task.actions))
+        except SettingError as error:
+            raise error.under("roles") from None
+
     @property
     def tree(self) -> HierarchySettings | None:
         """The hierarchy's settings, or None if it is off."""
@@ -148,7 +165,9 @@ class Scenario:
     @property
     def cooperates(self) -> bool:
         """Whether anything that a robot does can depend on the radio."""
-        return bool(self.learner.share or self.faults or self.learner.name == "chains")
+        return bool(
+            self.learner.share or self.roles or self.faults or self.learner.name == "chains"
+        )
 
     def robot(self, name: str, *key: str | int) -> RobotSpec:
         """The robot of that name. ``key`` is the setting that named it."""

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from swarm_spi.errors import SettingError
 from swarm_spi.results import Result
-from swarm_spi.scenario import Scenario, load
+from swarm_spi.scenario import LearnerChoice, Scenario
 from swarm_spi.schema import declared
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.status import EPISODE
@@ -47,15 +47,18 @@ def default_learners(scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def variant(source: str, overrides: Sequence[str], learner: str) -> Scenario:
-    """The scenario for ``NAME,key=value,…``. As in the paper, robots share nothing unless told."""
+def overrides_for(learner: str, own: LearnerChoice, overrides: Sequence[str]) -> list[str]:
+    """What turns a scenario whose learner is ``own`` into one for ``NAME,key=value,…``.
+
+    As in the paper, robots share no evidence unless told to. ``chains`` is collective by nature.
+    """
     name, *changes = (part.strip() for part in learner.split(","))
-    own = [change for change in overrides if change.startswith("learner.")]
-    fresh = [] if name == load(source, overrides).learner.name else [f"learner={name}"]
-    elsewhere = declared(Scenario)
+    fresh = [] if name == own.name else [f"learner={name}"]
+    asked = [change for change in overrides if change.startswith("learner.share")]
+    sharing = asked or ([] if own.name == "chains" else ["learner.share=false"])
+    elsewhere = {*declared(Scenario), "runs"}
     keyed = [c if c.split("=")[0].split(".")[0] in elsewhere else f"learner.{c}" for c in changes]
-    chosen = [*fresh, "learner.share=false", *own, f"learner.name={name}", *keyed]
-    return load(source, [*overrides, *chosen])
+    return [*overrides, *fresh, *sharing, *keyed]
 
 
 def run_all(scenarios: Sequence[Scenario], seeds: int) -> Iterator[tuple[int, Result]]:

@@ -4,8 +4,9 @@ from swarm_spi.tasks.foraging import Foraging
 from swarm_spi.tasks.grid import FIRST_ITEM, Cell, GridTask, GridWorld
 from swarm_spi.tasks.pills import Pills
 from swarm_spi.tasks.task import STAY, Policy, Task, World
+from swarm_spi.tasks.team import Team
 
-TASKS: dict[str, type[Task]] = {"foraging": Foraging, "pills": Pills}
+TASKS: dict[str, type[Task]] = {"foraging": Foraging, "pills": Pills, "team": Team}
 
 __all__ = [
     "FIRST_ITEM",
@@ -18,5 +19,6 @@ __all__ = [
     "Pills",
     "Policy",
     "Task",
+    "Team",
     "World",
 ]

@@ -1,10 +1,11 @@
-import json
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import click
 
 from swarm_spi.cli import options
+from swarm_spi.errors import SwarmError
 
 #: As in Vorobiev and Rovbo (2019).
 SEEDS = 10
@@ -44,44 +45,26 @@ def command(
     On foraging, the default is the experiment of Vorobiev and Rovbo (2019), in which robots share
     no evidence.
     """
-    from rich.progress import track
-
-    from swarm_spi import results
-    from swarm_spi import scenario as scenarios
-    from swarm_spi.cli import comparison, terminal
-    from swarm_spi.files import check_writable
+    from swarm_spi.cli import comparison, stations
+    from swarm_spi.scenario import Scenario, loading
     from swarm_spi.sim import experiment
 
-    scenario = scenarios.load(source, overrides)
-    out = out or _new_folder(f"{scenario.name}-compared")
-    labels = list(dict.fromkeys(learners)) or experiment.default_learners(scenario)
-    variants = [experiment.variant(source, overrides, label) for label in labels]
-    arms, saved = [experiment.Arm(label) for label in labels], dict[object, experiment.Arm]()
-    for result in map(results.read, trials):
-        label = f"{result.learner} (saved, {result.body})"
-        saved.setdefault((label, result.sharing), experiment.Arm(label)).results.append(result)
-    check_writable(out)
-
-    seeds, errors = seeds or SEEDS, terminal.console(stderr=True)
-    for number, result in track(
-        experiment.run_all(variants, seeds),
-        "Running",
-        total=seeds * len(arms),
-        auto_refresh=False,  # its thread must not be running when the workers are forked
-        console=errors,
-        transient=True,
-        disable=not errors.is_terminal,
-    ):
-        arms[number].results.append(result)
-        arms[number].results.sort(key=lambda result: result.seed)
-    arms += saved.values()
-    if as_json:
-        rows = [comparison.summary(arm) | {"episodes": arm.curve()} for arm in arms]
-        click.echo(json.dumps({"learners": rows, "folder": str(out)}))
+    scenario = loading.load_any(source, overrides)
+    swarm = scenario if isinstance(scenario, Scenario) else None
+    usual = experiment.default_learners(swarm) if swarm else stations.DEFAULT_LEARNERS
+    variants: dict[str, Any] = {
+        label: loading.load_any(
+            source, experiment.overrides_for(label, scenario.learner, overrides)
+        )
+        for label in learners or usual
+    }
+    out = out or _new_folder(f"{Path(source).name.split('.')[0]}-compared")
+    if swarm:
+        comparison.compare(variants, trials, seeds=seeds or SEEDS, out=out, as_json=as_json)
+    elif trials:
+        raise SwarmError("--trial adds a swarm's run; a station scenario has none")
     else:
-        terminal.console().print(comparison.table(arms))
-    comparison.write(arms, scenario.name, out)
-    errors.out(f"Wrote summary.csv, episodes.csv and curves.png in {out}")
+        stations.compare(variants, repetitions=seeds, out=out, as_json=as_json)
 
 
 def _new_folder(name: str) -> Path:

@@ -21,14 +21,17 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
     DIR is a folder written by run --save, or one robot's file in it.
     """
     from swarm_spi import storage
-    from swarm_spi.cli import terminal
+    from swarm_spi.cli import stations, terminal
     from swarm_spi.cli.rulebook import goal_tree
+    from swarm_spi.collective.rules import saved_rules
 
     files = storage.files_in(saved) if saved.is_dir() else [saved]
     chosen = [storage.file_of(files[0].parent, name.strip("/")) for name in names]
     shown = chosen or (files if everything or as_json else files[:1])
     learned = {path: storage.read(path) for path in shown}
-    rules = {path: storage.rules_of(path, content) for path, content in learned.items()}
+    chains = [path for path in shown if learned[path].learner == "chains"]
+    rules = {path: saved_rules(path, content) for path, content in learned.items()}
+    rules |= {path: stations.restored(path, learned[path]).rules() for path in chains}
     if as_json:
         click.echo(json.dumps({path.stem: list(map(asdict, rules[path])) for path in shown}))
         return
@@ -36,6 +39,9 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
     if not console.is_terminal:
         console.width = 10_000  # one rule to a line, for grep
     for path in shown:
+        if path in chains:
+            stations.print_rules(path, learned[path])
+            continue
         heading = f"{path.stem}, learner {learned[path].learner}"
         console.print(goal_tree(heading, rules[path], None if everything else MOST_RULES))
     if not chosen and (others := len(files) - len(shown)):

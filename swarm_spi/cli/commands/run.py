@@ -3,37 +3,50 @@ from pathlib import Path
 import click
 
 from swarm_spi.cli import options
+from swarm_spi.errors import SwarmError
 
 
 @click.command("run")
 @options.scenario
 @click.option("--ros", is_flag=True, help="Run each robot as a ROS 2 node.")
+@click.option("--gazebo", is_flag=True, help="Run them on simulated TurtleBots.")
 @options.overrides
 @options.as_json
 @options.load
 @options.save
+@click.option("--out", type=options.FOLDER, help="For stations: write the best schedule here.")
 def command(
     source: str,
     ros: bool,
+    gazebo: bool,
     overrides: tuple[str, ...],
     as_json: bool,
     load: Path | None,
     save: Path | None,
+    out: Path | None,
 ) -> None:
     """Run a swarm, by default in this one process."""
-    from swarm_spi import scenario as scenarios
     from swarm_spi.cli.progress import follow
+    from swarm_spi.scenario import Scenario, loading
 
-    scenario = scenarios.load(source, overrides)
-    if ros:
+    scenario = (loading.load if ros or gazebo else loading.load_any)(source, overrides)
+    if not isinstance(scenario, Scenario):
+        from swarm_spi.cli import stations
+
+        stations.run(scenario, as_json=as_json, save=save, load=load, out=out)
+        return
+    if out:
+        raise SwarmError("--out is for station scenarios; --save keeps a swarm's result")
+    if ros or gazebo:
+        from swarm_spi.gazebo.plan import plan as gazebo_plan
         from swarm_spi.ros.parameters import Parameters
         from swarm_spi.ros.plan import plan
         from swarm_spi.ros.session import snapshots
 
         parameters = Parameters(source, overrides, load=str(load or ""), save=str(save or ""))
-        run = snapshots(scenario, plan(parameters))
+        run = snapshots(scenario, (gazebo_plan if gazebo else plan)(parameters))
     else:
         from swarm_spi.sim.swarm import Swarm
 
         run = Swarm(scenario, load).snapshots(save)
-    follow(scenario, run, as_json=as_json, body="grid")
+    follow(scenario, run, as_json=as_json, body="gazebo" if gazebo else "grid")
