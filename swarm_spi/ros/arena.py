@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from swarm_spi.results import Result
 from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.markers import Markers
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import ACTIONS, ARENA, FAULTS, PERCEPTS
 from swarm_spi.ros.watch import Watch
@@ -36,6 +37,7 @@ class ArenaNode:
         self._finished_at: float | None = None
         runtime.every(runtime.tick_period, self._tick)
         runtime.every(REPORT_PERIOD, self._report, wall=True)
+        Markers(runtime, lambda: self.snapshot)
         if folder := runtime.parameters.save_folder:
             runtime.cleanup.callback(lambda: self.result().write(folder))
 

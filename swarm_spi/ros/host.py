@@ -6,10 +6,11 @@ from typing import Protocol
 
 from rclpy.node import Node
 
-from swarm_spi.robot import Robot
+from swarm_spi.ros.diagnostics import Diagnostics
 from swarm_spi.ros.driving import DrivingBody
 from swarm_spi.ros.grid import GridBody
 from swarm_spi.ros.reporter import Reporter
+from swarm_spi.ros.rules import RuleTeller
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import FAULTS, RADIO
 from swarm_spi.ros.values import ValueTopics
@@ -45,7 +46,9 @@ class HostNode:
         self._heard = runtime.inbox(RADIO)
         self._faults = runtime.inbox(FAULTS)
         self._transmitters = {i: runtime.outbox(RADIO, node) for i, node in self.nodes.items()}
-        Reporter(runtime, self.nodes, lambda: map(self.status, self.host.live.values()))
+        Reporter(runtime, self.nodes, self.statuses)
+        Diagnostics(runtime, self.statuses)
+        RuleTeller(runtime, lambda: self.host.live)
         if scenario.hierarchy:
             ValueTopics(runtime, self.host, self.nodes)
         runtime.every_tick(self._tick)
@@ -53,8 +56,8 @@ class HostNode:
             runtime.every(SAVE_PERIOD, lambda: self.host.save(folder), wall=True)
             runtime.cleanup.callback(self.host.save, folder)
 
-    def status(self, robot: Robot) -> Status:
-        return self.body.annotate(self.host.status(robot))
+    def statuses(self) -> list[Status]:
+        return [self.body.annotate(self.host.status(robot)) for robot in self.host.live.values()]
 
     def _tick(self, elapsed: int) -> None:
         for faults in self._faults:

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Generator, Sequence
+from pathlib import Path
 
 from rclpy.node import Node
 
 from swarm_spi.ros.launcher import Launcher
 from swarm_spi.ros.plan import Process
+from swarm_spi.ros.rules import RuleAsker
 from swarm_spi.ros.runtime import connection
 from swarm_spi.ros.watch import Watch
 from swarm_spi.scenario import Scenario
@@ -16,11 +18,22 @@ from swarm_spi.wire.names import topic_root
 PERIOD = 0.2
 
 
-def snapshots(scenario: Scenario, processes: Sequence[Process]) -> Generator[Snapshot, None, None]:
+def snapshots(
+    scenario: Scenario, processes: Sequence[Process], record: Path | None = None
+) -> Generator[Snapshot, None, None]:
     """Start the processes and watch until the run ends. Closing the generator ends it early."""
     with Launcher(processes) as launcher, connection(network=scenario.ros.network):
         node = Node("terminal", namespace="swarm", start_parameter_services=False)
-        watch = Watch(node, topic_root(scenario.name, real=False))
-        while launcher.is_running():
-            yield watch.snapshot()
-            time.sleep(PERIOD)
+        root = topic_root(scenario.name, real=False)
+        run = _follow(launcher, Watch(node, root))
+        if record:
+            from swarm_spi.recording import recorded  # its library is not on every robot
+
+            run = recorded(run, record, root, RuleAsker(node, root))
+        yield from run
+
+
+def _follow(launcher: Launcher, watch: Watch) -> Generator[Snapshot, None, None]:
+    while launcher.is_running():
+        yield watch.snapshot()
+        time.sleep(PERIOD)

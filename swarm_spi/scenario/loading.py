@@ -16,7 +16,7 @@ from swarm_spi.scenario.document import LARGEST_FILE, Document, Key
 from swarm_spi.scenario.model import LearnerChoice, Scenario
 from swarm_spi.scenario.stations import StationScenario
 from swarm_spi.schema import build, suggest
-from swarm_spi.tasks import TASKS, Task
+from swarm_spi.tasks import TASKS, Depots, Task
 from swarm_spi.tasks.stations import Stations, is_xml, read_abstractswarm
 
 DEFAULT_TASK = "foraging"
@@ -78,7 +78,7 @@ def parse(data: object) -> Scenario | StationScenario:
         raise SettingError((), "a scenario is a mapping of keys, such as 'robots: 10'")
     task = _task(data.get("task"))
     learner = _learner(
-        data.get("learner"), "chains" if isinstance(task, Stations) else DEFAULT_LEARNER
+        data.get("learner"), "chains" if isinstance(task, Stations | Depots) else DEFAULT_LEARNER
     )
     chosen = {**data, "task": task, "learner": learner}
     return build(StationScenario, chosen) if isinstance(task, Stations) else build(Scenario, chosen)

@@ -15,7 +15,7 @@ from swarm_spi.radio import RadioSettings
 from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
 from swarm_spi.schema import suggest
 from swarm_spi.settings import REQUIRED, setting
-from swarm_spi.tasks import Task
+from swarm_spi.tasks import Depots, Task
 
 MOST_ROBOTS = 5000
 LONGEST_NAME = 32
@@ -132,6 +132,9 @@ class Scenario:
             self.task.check_starts([robot.start for robot in self.roster])
         except SettingError as error:
             raise error.under("robots") from None
+        if self.learner.name == "chains" and not isinstance(self.task, Depots):
+            problem = "chains chooses among stations; it needs the task depots or stations"
+            raise SettingError(("learner", "name"), problem)
         self.chart  # noqa: B018 (making it checks the roles)
         for number, fault in enumerate(self.faults):
             for name in fault.names:

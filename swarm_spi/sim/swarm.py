@@ -6,10 +6,15 @@ from collections.abc import Generator
 from pathlib import Path
 
 from swarm_spi.results import Result
+from swarm_spi.rule_pages import RulesAtHand
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.arena import Arena
 from swarm_spi.sim.host import Host, check_folders
 from swarm_spi.status import Snapshot, Status
+from swarm_spi.wire.names import topic_root
+
+#: Seconds between snapshots, unless every step is recorded.
+PERIOD = 0.1
 
 
 class Swarm:
@@ -57,9 +62,18 @@ class Swarm:
         return self.snapshot()
 
     def snapshots(
-        self, save: Path | None = None, period: float = 0.1
+        self, save: Path | None = None, record: Path | None = None
     ) -> Generator[Snapshot, None, None]:
-        """Run, pausing every ``period`` seconds. Closing the generator early still saves."""
+        """Run, with a snapshot now and then. Closing the generator early still saves."""
+        if not record:
+            return self._snapshots(save, PERIOD)
+        from swarm_spi.recording import recorded  # its library is not on every robot
+
+        rules = RulesAtHand(lambda robot: self.host.robots[robot].rules())
+        root = topic_root(self.scenario.name, real=False)
+        return recorded(self._snapshots(save, 0.0), record, root, rules)
+
+    def _snapshots(self, save: Path | None, period: float) -> Generator[Snapshot, None, None]:
         check_folders(self.scenario, None, save)
         try:
             while not self.finished:

@@ -14,6 +14,7 @@ from swarm_spi.errors import SwarmError
 @options.as_json
 @options.load
 @options.save
+@click.option("--record", type=options.FILE, help="Write the run to an MCAP file, for inspect.")
 @click.option("--out", type=options.FOLDER, help="For stations: write the best schedule here.")
 def command(
     source: str,
@@ -23,13 +24,14 @@ def command(
     as_json: bool,
     load: Path | None,
     save: Path | None,
+    record: Path | None,
     out: Path | None,
 ) -> None:
     """Run a swarm, by default in this one process."""
     from swarm_spi.cli.progress import follow
     from swarm_spi.scenario import Scenario, loading
 
-    scenario = (loading.load if ros or gazebo else loading.load_any)(source, overrides)
+    scenario = (loading.load if ros or gazebo or record else loading.load_any)(source, overrides)
     if not isinstance(scenario, Scenario):
         from swarm_spi.cli import stations
 
@@ -44,9 +46,9 @@ def command(
         from swarm_spi.ros.session import snapshots
 
         parameters = Parameters(source, overrides, load=str(load or ""), save=str(save or ""))
-        run = snapshots(scenario, (gazebo_plan if gazebo else plan)(parameters))
+        run = snapshots(scenario, (gazebo_plan if gazebo else plan)(parameters), record)
     else:
         from swarm_spi.sim.swarm import Swarm
 
-        run = Swarm(scenario, load).snapshots(save)
+        run = Swarm(scenario, load).snapshots(save, record)
     follow(scenario, run, as_json=as_json, body="gazebo" if gazebo else "grid")
