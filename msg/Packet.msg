@@ -14,3 +14,5 @@ Intention[<=1] intention
 Briefing[<=1] briefing
 TreeValues[<=1] values
 Evidence[<=1] evidence
+
+uint32 trial        # on hardware, packets of another trial are dropped

@@ -26,3 +26,4 @@ class Packet:
     briefing: Briefing | None = None
     values: TreeValues | None = None
     evidence: Evidence | None = None
+    trial: int = 0

@@ -15,6 +15,7 @@ from swarm_spi.collective.pool import Pool
 from swarm_spi.collective.roles import Roles
 from swarm_spi.collective.rules import rules_of_roles
 from swarm_spi.collective.skills import Coordinated, LearnedSkills, Skills
+from swarm_spi.courier import Courier, make_courier
 from swarm_spi.errors import SwarmError
 from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import Member, State
@@ -28,6 +29,7 @@ from swarm_spi.packet import PROTOCOL, Packet
 from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.status import Status
 from swarm_spi.tasks import STAY
+from swarm_spi.tasks.depots import Depots
 
 
 class Robot:
@@ -65,6 +67,8 @@ class Robot:
     def receive(self, packet: Packet) -> None:
         if packet.beacon and self.member:
             self.member.receive(packet.beacon)
+        if packet.intention and isinstance(self.learner, Courier):
+            self.learner.hear(packet.sender, packet.intention)
         if packet.briefing and self.roles:
             self.roles.receive(packet.sender, packet.briefing)
         if packet.values and self.values:
@@ -77,7 +81,8 @@ class Robot:
         if not (self.member and self.pose):
             return []
         origin = PROTOCOL, self.scenario.name, self.id, self.pose.x, self.pose.y
-        packets = [Packet(*origin, self.member.tick(elapsed))]
+        intention = self.learner.intention if isinstance(self.learner, Courier) else None
+        packets = [Packet(*origin, self.member.tick(elapsed), intention)]
         if self.roles:
             packets.append(Packet(*origin, briefing=self.roles.tick()))
         if self.values and (values := self.values.tick()):
@@ -95,6 +100,8 @@ class Robot:
     def status(self) -> Status:
         learner = self.learner
         subgoal, forecast = learner.pursuit() if isinstance(learner, FS) else ("", 0.0)
+        if isinstance(learner, Courier):
+            subgoal = learner.destination
         status = Status(
             self.id,
             self.name,
@@ -162,23 +169,22 @@ class Robot:
         return {name: part for name, part in parts.items() if part}
 
     def _make_learner(self, rng: random.Random) -> Learner | None:
-        scenario, choice = self.scenario, self.scenario.learner
+        task, choice = self.scenario.task, self.scenario.learner
+        if isinstance(task, Depots) and (
+            courier := make_courier(task, choice.name, choice.settings, rng.getrandbits(32))
+        ):
+            return courier
         if choice.name == "none":
             return None
         if choice.name == "scripted":
-            if (
-                self.member
-                and getattr(scenario, "chart", None)
-                and isinstance(scenario.task, Coordinated)
-            ):
-                return None
-            return Scripted(self.spaces, scenario.task.script(rng))
+            coordinated = self.member and self.scenario.chart and isinstance(task, Coordinated)
+            return None if coordinated else Scripted(self.spaces, task.script(rng))
         construct, _ = LEARNERS[choice.name]
         return construct(self.spaces, choice.settings, rng.getrandbits(32))
 
     def _make_roles(self, member: Member, rng: random.Random) -> Roles | None:
         scenario, task = self.scenario, self.scenario.task
-        if not (chart := getattr(scenario, "chart", None)):
+        if not (chart := scenario.chart):
             return None
         skills: Skills
         if isinstance(self.learner, FS):
@@ -195,7 +201,7 @@ class Robot:
             yield "hears no other robot"
         yield from (f"two robots have id {twin}" for twin in sorted(member.duplicates))
         yield from (f"dropped {n} beacons: {cause}" for cause, n in member.dropped.items() if n)
-        if getattr(self.scenario, "chart", None) and not self.roles:
+        if self.scenario.chart and not self.roles:
             yield f"takes no role: roles need the learner fs, not {self.scenario.learner.name}"
         if self.pool:
             yield from self.pool.problems.values()
