@@ -76,6 +76,11 @@ class Driver:
         return self._localiser.pose
 
     @property
+    def uncertainty(self) -> float:
+        """Metres by which ``pose`` may be wrong."""
+        return self._localiser.uncertainty
+
+    @property
     def home(self) -> Pose:
         """The centre of the cell and the heading at which the last move ended."""
         return self._home
@@ -194,7 +199,7 @@ class Driver:
         if self._misfits:
             return "the scan does not fit the walls"
         room = self._floor.room(self._profile.radius)
-        if self._localiser.uncertainty > room:
+        if self.uncertainty > room:
             unsure = f"too unsure of its position to keep clear, with {room * 100:.0f} cm to spare"
             return STUCK if self._stalls else unsure
         return "paused" if self.paused else None

@@ -1,6 +1,7 @@
 """From a scenario to the processes that run it in Gazebo."""
 
-import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from swarm_spi.errors import SettingError, SwarmError
@@ -8,6 +9,7 @@ from swarm_spi.gazebo import programs
 from swarm_spi.ros import plan as ros
 from swarm_spi.ros.isolation import reserve
 from swarm_spi.ros.parameters import Parameters
+from swarm_spi.scenario import Scenario
 from swarm_spi.sim.placement import floor_of, placements
 
 #: Beyond these, Gazebo takes minutes to start and then crawls.
@@ -27,19 +29,28 @@ def plan(parameters: Parameters) -> list[ros.Process]:
         raise SettingError(
             ("body", "items"), "must be arena in Gazebo, whose robots have no camera"
         )
+    if scenario.ros.network:
+        raise SettingError(
+            ("ros", "network"), "must be false in Gazebo, or its commands could reach real robots"
+        )
     placements(scenario)
     swarm = ros.plan(parameters)
-    reserve_clock().close()
-    programs.check()
-    reach = ["--network"] if scenario.ros.network else []
-    return [ros.node("gazebo", ["gazebo", *reach], parameters, ends_run=True), *swarm]
+    with reserved(scenario):
+        programs.check()
+    return [ros.node("gazebo", ["gazebo"], parameters, ends_run=True), *swarm]
 
 
-def reserve_clock() -> socket.socket:
-    """Two simulations in one ROS domain would share ``/clock``, whatever their swarms' names."""
-    try:
-        return reserve("/clock")
-    except SwarmError:
-        raise SwarmError(
-            "a Gazebo run is already going on this machine; end it, or set another ROS_DOMAIN_ID"
-        ) from None
+@contextmanager
+def reserved(scenario: Scenario) -> Iterator[None]:
+    """Hold the topics that do not carry the swarm's name, against others on this machine."""
+    holders = {"/clock": "another Gazebo run"}
+    holders |= {f"/{r.name}/cmd_vel": f"a real robot called {r.name}" for r in scenario.roster}
+    with ExitStack() as held:
+        for topic, holder in holders.items():
+            try:
+                held.enter_context(reserve(topic))
+            except SwarmError:
+                raise SwarmError(
+                    f"{holder} is using {topic} here; end it, or set another ROS_DOMAIN_ID"
+                ) from None
+        yield

@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.gazebo import programs, routes
-from swarm_spi.gazebo.plan import reserve_clock
+from swarm_spi.gazebo.plan import reserved
 from swarm_spi.gazebo.scenery import Scenery
 from swarm_spi.gazebo.world import world
 from swarm_spi.ros.base import READINGS
@@ -69,11 +69,11 @@ class Stage:
                     programs.run(request)
 
 
-def main(*, network: bool) -> None:
+def main() -> None:
     with (
-        reserve_clock(),
         TemporaryDirectory(prefix="swarm_spi_gazebo_") as folder,
-        running("gazebo", "swarm", real=False, network=network) as runtime,
+        running("gazebo", "swarm", real=False, network=False) as runtime,
     ):
+        runtime.cleanup.enter_context(reserved(runtime.scenario))
         Stage(runtime, Path(folder))
         runtime.spin()

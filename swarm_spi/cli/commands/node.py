@@ -44,9 +44,8 @@ def arena(real: bool, network: bool) -> None:
 
 
 @command.command(cls=_RosCommand)
-@network
-def gazebo(network: bool) -> None:
+def gazebo() -> None:
     """Run Gazebo with the scenario's world, and carry its topics to ROS."""
     from swarm_spi.ros import stage
 
-    stage.main(network=network)
+    stage.main()
