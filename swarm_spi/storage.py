@@ -46,6 +46,14 @@ def files_in(folder: Path) -> list[Path]:
     raise SwarmError(f"{folder}: holds nothing learned; write it with 'swarm-spi run --save'")
 
 
+def file_for(folder: Path, robot: str, robot_id: int) -> Path:
+    """The file that a robot loads: its own or, if it has none, another robot's."""
+    if (path := file_of(folder, robot)).exists():
+        return path
+    files = files_in(folder)
+    return files[(robot_id - 1) % len(files)]
+
+
 def check_replaceable(path: Path) -> None:
     """A file of that name that we did not write, or cannot read, is not ours to replace."""
     try:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from rclpy.node import Node
 
+from swarm_spi.errors import SwarmError
+from swarm_spi.geometry import Pose
 from swarm_spi.ros.runtime import Runtime
 from swarm_spi.ros.topics import ACTIONS, PERCEPTS
 from swarm_spi.sim.exchange import RobotEnd
@@ -19,6 +21,7 @@ class GridBody:
         self._actions = {i: runtime.outbox(ACTIONS, node) for i, node in nodes.items()}
         self._ends: dict[int, RobotEnd] = {}
         self._stopped = dict.fromkeys(nodes, "no percept yet: is the arena running?")
+        self._held = dict.fromkeys(nodes, "")
 
     def tick(self) -> None:
         known = self._ends
@@ -34,8 +37,20 @@ class GridBody:
             except ValueError as error:
                 self._stopped[percept.robot] = f"bad percept: {error}"
         for robot, end in ends.items():
-            if action := end.tick():
+            if not self._held[robot] and (action := end.tick()):
                 self._actions[robot].send(action)
 
     def annotate(self, status: Status) -> Status:
-        return replace(status, stopped=self._stopped[status.id])
+        return replace(status, stopped=self._held[status.id] or self._stopped[status.id])
+
+    def hold(self, robot: int, reason: str) -> None:
+        self._held[robot] = reason
+
+    def is_held(self, robot: int) -> bool:
+        return bool(self._held[robot])
+
+    def place(self, robot: int, pose: Pose) -> None:
+        raise SwarmError("it has a grid body, which the arena places")
+
+    def clear(self, robot: int) -> None:
+        """Grid bodies claim no cells."""

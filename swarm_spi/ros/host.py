@@ -6,6 +6,8 @@ from typing import Protocol
 
 from rclpy.node import Node
 
+from swarm_spi.packet import Packet
+from swarm_spi.robot import Robot
 from swarm_spi.ros.diagnostics import Diagnostics
 from swarm_spi.ros.driving import DrivingBody
 from swarm_spi.ros.grid import GridBody
@@ -56,17 +58,26 @@ class HostNode:
             runtime.every(SAVE_PERIOD, lambda: self.host.save(folder), wall=True)
             runtime.cleanup.callback(self.host.save, folder)
 
+    def status(self, robot: Robot) -> Status:
+        return self.body.annotate(self.host.status(robot))
+
     def statuses(self) -> list[Status]:
-        return [self.body.annotate(self.host.status(robot)) for robot in self.host.live.values()]
+        return list(map(self.status, self.host.live.values()))
+
+    def hear(self, packet: Packet) -> None:
+        self.host.hear(packet)
+
+    def transmit(self, packet: Packet) -> None:
+        self._transmitters[packet.sender].send(packet)
 
     def _tick(self, elapsed: int) -> None:
         for faults in self._faults:
             self.host.suffer(faults)
         self.body.tick()
         for packet in self._heard:
-            self.host.hear(packet)
+            self.hear(packet)
         for packet in self.host.tick(elapsed):
-            self._transmitters[packet.sender].send(packet)
+            self.transmit(packet)
 
 
 def main(names: list[str], *, real: bool, network: bool) -> None:

@@ -13,6 +13,7 @@ from swarm_spi.hierarchy import HierarchySettings, Lead
 from swarm_spi.learning import Spaces
 from swarm_spi.radio import RadioSettings
 from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
+from swarm_spi.scenario.floor import FloorSettings
 from swarm_spi.schema import suggest
 from swarm_spi.settings import REQUIRED, setting
 from swarm_spi.tasks import Depots, Task
@@ -121,6 +122,7 @@ class Scenario:
     ros: RosSettings = setting(RosSettings(), "How a simulated swarm runs as ROS 2 nodes.")
     body: BodySettings = setting(BodySettings(), "How robots drive, on a floor or in Gazebo.")
     gazebo: GazeboSettings = setting(GazeboSettings(), "How Gazebo simulates them.")
+    floor: FloorSettings = setting(FloorSettings(), "How real robots are operated.")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", ros_name(self.name))
@@ -135,6 +137,8 @@ class Scenario:
         if self.learner.name == "chains" and not isinstance(self.task, Depots):
             problem = "chains chooses among stations; it needs the task depots or stations"
             raise SettingError(("learner", "name"), problem)
+        for name in self.floor.namespaces:
+            self.robot(name, "floor", "namespaces", name)
         self.chart  # noqa: B018 (making it checks the roles)
         for number, fault in enumerate(self.faults):
             for name in fault.names:
@@ -168,9 +172,8 @@ class Scenario:
     @property
     def cooperates(self) -> bool:
         """Whether anything that a robot does can depend on the radio."""
-        return bool(
-            self.learner.share or self.roles or self.faults or self.learner.name == "chains"
-        )
+        announces = isinstance(self.task, Depots)
+        return bool(self.learner.share or self.roles or self.faults or announces)
 
     def robot(self, name: str, *key: str | int) -> RobotSpec:
         """The robot of that name. ``key`` is the setting that named it."""

@@ -1,11 +1,21 @@
 """The arena stands in for the physical world, and keeps the score."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.faults import FaultScript
 from swarm_spi.status import EPISODE, ArenaState, Items, Status
 from swarm_spi.tasks import STAY, GridWorld
+
+
+@dataclass(frozen=True)
+class Score:
+    """Each robot's steps and reward, and the swarm's total reward in each episode."""
+
+    steps: tuple[int, ...]
+    rewards: tuple[float, ...]
+    episodes: tuple[float, ...]
 
 
 class Arena:
@@ -19,6 +29,14 @@ class Arena:
         self.steps = [0] * len(scenario.roster)
         self._rewards = [0.0] * len(scenario.roster)
         self._episodes = [0.0]
+
+    @property
+    def score(self) -> Score:
+        return Score(tuple(self.steps), tuple(self._rewards), tuple(self._episodes))
+
+    def resume(self, score: Score) -> None:
+        self.steps, self._rewards = list(score.steps), list(score.rewards)
+        self._episodes = list(score.episodes)
 
     def act(self, robot: int, action: int, *, blocked: bool = False) -> None:
         """``blocked`` says that a real body tried the action and could not move."""

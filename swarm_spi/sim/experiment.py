@@ -15,7 +15,7 @@ from swarm_spi.scenario import LearnerChoice, Scenario
 from swarm_spi.schema import declared
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.status import EPISODE
-from swarm_spi.tasks import Foraging
+from swarm_spi.tasks import Depots, Foraging
 
 PAPER = ("random", "q", *(f"spi,epsilon={epsilon}" for epsilon in (0, 0.05, 0.1, 0.5)))
 
@@ -40,6 +40,8 @@ class Arm:
 
 def default_learners(scenario: Scenario) -> list[str]:
     """The paper's on its task, else chance; then the scenario's learner and the task's script."""
+    if isinstance(scenario.task, Depots):
+        return ["random", "chains", "scripted"]
     names = [*(PAPER if isinstance(scenario.task, Foraging) else ["random"]), scenario.learner.name]
     with suppress(SettingError):
         scenario.task.script(random.Random())

@@ -40,17 +40,31 @@ class Host:
         boots: random.Random,
         load: Path | None = None,
     ) -> None:
-        """``boots`` draws the robots' boot numbers; every boot starts from what ``load`` holds."""
+        """``boots`` draws the robots' boot numbers; they start from what ``load`` holds."""
+        self._boots = boots
+        self._start(scenario, specs, load)
+
+    def restart(self, scenario: Scenario, load: Path | None) -> None:
+        """New minds in the same places, with nothing left on the air. An error changes nothing."""
+        specs = [replace(self._specs[i], start=robot.pose) for i, robot in self.robots.items()]
+        self._start(scenario, specs, load)
+
+    def _start(self, scenario: Scenario, specs: Sequence[RobotSpec], load: Path | None) -> None:
+        robots = {spec.id: Robot(scenario, spec, self._boots.getrandbits(32)) for spec in specs}
+        if load:
+            for robot in robots.values():
+                robot.load(load)
         self._scenario = scenario
         self._specs = {spec.id: spec for spec in specs}
-        self._boots = boots
-        self._load = load
         self._radio: Radio[Packet] = Radio(scenario.radio, scenario.seed + specs[0].id)
         self._reboots: dict[int, int] = {}
         self._dropped: Counter[str] = Counter()
         #: Every hosted robot by id, dead or alive.
-        self.robots = {spec.id: self._boot(spec) for spec in specs}
-        self.live = dict(self.robots)
+        self.robots: dict[int, Robot] = robots
+        self.live = dict(robots)
+        for robot in robots.values():
+            if robot.pose:
+                self.place(robot, robot.pose)
 
     def place(self, robot: Robot, pose: Pose) -> None:
         robot.pose = pose
@@ -78,8 +92,8 @@ class Host:
         for robot_id, count in zip(faults.rebooted, faults.reboots, strict=False):
             if robot_id in self.robots and self._reboots.get(robot_id) != count:
                 self._reboots[robot_id] = count
-                pose = self.robots[robot_id].pose
-                self.robots[robot_id] = self._boot(replace(self._specs[robot_id], start=pose))
+                spec = replace(self._specs[robot_id], start=self.robots[robot_id].pose)
+                self.robots[robot_id] = Robot(self._scenario, spec, self._boots.getrandbits(32))
         self.live = {i: robot for i, robot in self.robots.items() if i not in faults.down}
         self._radio.split(frozenset(faults.apart).__contains__ if faults.apart else None)
 
@@ -91,11 +105,3 @@ class Host:
     def save(self, folder: Path) -> None:
         for robot in self.robots.values():
             robot.save(folder)
-
-    def _boot(self, spec: RobotSpec) -> Robot:
-        robot = Robot(self._scenario, spec, self._boots.getrandbits(32))
-        if self._load:
-            robot.load(self._load)
-        if spec.start:
-            self.place(robot, spec.start)
-        return robot

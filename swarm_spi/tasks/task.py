@@ -56,9 +56,7 @@ class Task(ABC):
 
     def world(self, starts: Sequence[Pose | None], seed: int) -> World:
         """A fresh world with one robot per start; None starts anywhere."""
-        raise SettingError(
-            ("task",), "has no simulated world; its percepts come from your own node"
-        )
+        raise SettingError(("task",), "has no simulated world; your own node gives its percepts")
 
     def check_starts(self, starts: Sequence[Pose | None]) -> None:  # noqa: B027
         """Raise ``SettingError``, keyed from ``robots`` down, if the robots cannot start so."""
