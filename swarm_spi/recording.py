@@ -1,6 +1,6 @@
 """Recordings: a swarm's own topics and message types in an MCAP file. Neither end needs ROS.
 
-Since nothing else is in one, ``ros2 bag play`` brings it back to life, and what ``ros2 bag record``
+Nothing else is in one, so rosbag2 and Foxglove can read it, and what ``ros2 bag record``
 took from a swarm reads as one.
 """
 

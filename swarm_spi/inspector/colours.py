@@ -3,16 +3,25 @@
 Nothing is shown by colour alone: there is always a word or a shape as well.
 """
 
+from collections.abc import Sequence
+from itertools import cycle
+
 ORANGE, SKY, GREEN, YELLOW = "#e69f00", "#56b4e9", "#009e73", "#d9c919"
 BLUE, VERMILION, PURPLE, GREY = "#0072b2", "#d55e00", "#cc79a7", "#8a8f98"
 
-_ROLES = (SKY, ORANGE, PURPLE, GREEN, YELLOW, BLUE, VERMILION)
-_ITEMS = (GREEN, PURPLE, ORANGE, SKY, YELLOW, VERMILION)
+_NAMED = {
+    "red": VERMILION,
+    "orange": ORANGE,
+    "yellow": YELLOW,
+    "green": GREEN,
+    "blue": BLUE,
+    "purple": PURPLE,
+}
+_IN_TURN = (GREEN, PURPLE, ORANGE, SKY, YELLOW, VERMILION, BLUE)
 
 
-def role(number: int) -> str:
-    return _ROLES[number % len(_ROLES)]
-
-
-def item(number: int) -> str:
-    return _ITEMS[number % len(_ITEMS)]
+def assigned(names: Sequence[str]) -> list[str]:
+    """A colour for each name. What is called red is red, and the others take what is left."""
+    own = [next((_NAMED[w] for w in name.lower().split() if w in _NAMED), None) for name in names]
+    spare = cycle([colour for colour in _IN_TURN if colour not in own])
+    return [colour or next(spare) for colour in own]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.inspector.words import counted, listed
+from swarm_spi.inspector.words import amount, counted, listed
 
 
 class Kind(str, Enum):
@@ -92,22 +92,21 @@ def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> I
 
     def groups(leaders: Iterable[int], size: Counter[int]) -> str:
         ordered = sorted(leaders, key=lambda leader: -size[leader])
-        return listed(f"{size[leader]} under {frame.name(leader)}" for leader in ordered)
+        return listed(f"{size[leader]} with {frame.name(leader)}" for leader in ordered)
 
-    for former, leaders in heirs.items():
-        if former and len(leaders) > 1:
-            parts = groups(leaders, sizes)
-            yield Kind.SPLIT, leaders[-1], f"{frame.name(former)}'s group split: {parts}"
+    for origin, leaders in heirs.items():
+        if origin and len(leaders) > 1:
+            yield Kind.SPLIT, min(leaders, key=sizes.__getitem__), groups(leaders, sizes)
         for leader in leaders:
-            if leader != former and sizes[leader] > 1:
+            if leader != origin and sizes[leader] > 1:
                 text = f"{frame.name(leader)} leads {counted(sizes[leader], 'robot')}"
-                if former and former not in sizes:
-                    text += f", in place of {frame.name(former)}"
+                if origin and origin not in sizes:
+                    text += f", in place of {frame.name(origin)}"
                 yield Kind.ELECTION, leader, text
     for leader, formers in sources.items():
         if len(formers) > 1:
-            parts = groups(formers, Counter(before.values()))
-            yield Kind.MERGE, leader, f"Merged under {frame.name(leader)}: {parts}"
+            parts = groups(set(formers) - {leader}, Counter(before.values()))
+            yield Kind.MERGE, leader, f"{parts} joined {frame.name(leader)}"
 
 
 def _changes(before: Frame | None, after: Frame) -> Iterator[Finding]:
@@ -123,11 +122,13 @@ def _changes(before: Frame | None, after: Frame) -> Iterator[Finding]:
         if not was_live:
             news[Kind.JOINED, "{} came back" if was else "Heard from {}"].append(robot.id)
         if was and robot.role and robot.role != was.role:
-            news[Kind.ROLE, "{} took the role " + robot.role].append(robot.id)
+            news[Kind.ROLE, "{}: " + " → ".join(filter(None, [was.role, robot.role]))].append(
+                robot.id
+            )
         if was and robot.stopped and not was.stopped:
             news[Kind.STOPPED, "{} stopped: " + robot.stopped].append(robot.id)
     for (kind, text), robots in news.items():
         yield kind, robots[0], text.replace("{}", listed(map(after.name, robots)), 1)
     then, now = before and before.snapshot.arena, after.snapshot.arena
     if then and now and now.finished and not then.finished:
-        yield Kind.RUN, 0, f"The run ended with a reward of {after.reward:,.1f} per robot"
+        yield Kind.RUN, 0, f"Ended at {amount(after.reward)} per robot"

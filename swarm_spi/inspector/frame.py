@@ -60,6 +60,12 @@ class Frame:
             return self.snapshot.arena.reward
         return sum(robot.reward for robot in self.snapshot.robots) / max(1, len(self.robots))
 
+    @property
+    def unheard(self) -> list[int]:
+        """The ids of the arena's robots that have said nothing since the watching began."""
+        arena = self.snapshot.arena
+        return [robot for robot in arena.robots if robot not in self.robots] if arena else []
+
     def reward_of(self, robot: int) -> float:
         """One entry of ``Snapshot.rewards``, without working out the others."""
         arena = self.snapshot.arena
@@ -121,6 +127,11 @@ def plain(text: str) -> str:
     return "".join(
         letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
     )
+
+
+def role_name(robot: Status) -> str:
+    """The role that it holds or helps with: ``red`` for ``helps red`` and ``red, hosts blue``."""
+    return robot.role.removeprefix("helps ").partition(",")[0]
 
 
 def finite(number: float) -> float:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import deque
 
 from swarm_spi.inspector.events import Chronicle, Event, restarted
-from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.frame import Frame, role_name
 
 MOST_EVENTS, MOST_ROLES = 2000, 100
 #: What a frame weighs beyond its robots' statuses, in statuses: mostly the arena's items.
@@ -39,7 +39,7 @@ class History:
     def add(self, frame: Frame) -> None:
         if self.latest is None or restarted(self.latest, frame):
             self._starts.append(frame.time)
-        new = {robot.role for robot in frame.snapshot.robots} - {"", *self.roles}
+        new = {role_name(robot) for robot in frame.snapshot.robots} - {"", *self.roles}
         self.roles += sorted(new)[: MOST_ROLES - len(self.roles)]
         self.events.extend(self._chronicle.add(frame))
         if self.latest and not (self.latest.parents or frame.parents):

@@ -1,8 +1,8 @@
 """Gives each robot a cell of a grid, so that labels cannot overlap.
 
 Each group is a tree, drawn downwards. Where that would be too wide, a robot's childless children
-hang in stacks. A small change is patched in with no other robot moving; after a large one, or many
-small ones, the layout is made afresh.
+hang in stacks, and then its small branches too, indented like folders. A small change is patched in
+with no other robot moving; after a large one, or many small ones, the layout is made afresh.
 """
 
 import math
@@ -13,10 +13,13 @@ from swarm_spi.inspector.frame import Frame
 
 #: The keys of the blocks that are not trees. A tree's key is the id of its root.
 UNATTACHED, SILENT = -1, -2
-#: The heights of stack to try.
-STACKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 24, 32)
+#: The styles to try, the most like a plain tree first: the height of a stack, and the most robots
+#: in a branch that may hang in one.
+STYLES = (*((rows, 1) for rows in (1, 2, 3, 4)), *((n, n) for n in (4, 6, 8, 10, 13, 16, 20, 30)))
+#: In a stack, a child stands this many columns to the right of its parent.
+INDENT = 0.25
 
-#: Column and row. A parent may be centred between two columns.
+#: Column and row. Columns may be fractions.
 Cell = tuple[float, int]
 
 
@@ -26,16 +29,23 @@ class Block:
 
     key: int
     cells: dict[int, Cell] = field(default_factory=dict)
-    columns: int = 0
+    columns: float = 0
     rows: int = 0
+    #: The robots that hang in stacks, and so are linked from the side.
+    stacked: set[int] = field(default_factory=set)
     #: The block's own corner, in the cells of the whole layout.
     left: float = 0.0
     top: float = 0.0
 
 
 class Layout:
-    def __init__(self, frame: Frame, columns: float, rows: float, heading: float) -> None:
-        """Fit a space of so many cells as well as may be. Headings take ``heading`` rows."""
+    def __init__(
+        self, frame: Frame, columns: float, rows: float, heading: float, enough: float = 1.0
+    ) -> None:
+        """The first style that fits so many cells at the scale ``enough``, or else the best.
+
+        The heading of a block takes ``heading`` rows.
+        """
         self._space = columns, rows
         self._parents = frame.parents
         self._patches = 0
@@ -43,15 +53,15 @@ class Layout:
         #: The size of the whole, in cells.
         self.columns = self.rows = math.inf
         members = _members(frame)
-        for stack in STACKS:
+        for style in STYLES:
             blocks = [
-                _tree(frame, key, stack) if key > 0 else _rows(key, robots, max(1, int(columns)))
+                _tree(frame, key, *style) if key > 0 else _rows(key, robots, max(1, int(columns)))
                 for key, robots in members.items()
             ]
             wide, high = _shelve(blocks, columns, heading)
             if not self.blocks or min(columns / wide, rows / high) > self.fit:
                 self.blocks, self.columns, self.rows = blocks, wide, high
-            if self.fit >= 1:
+            if self.fit >= enough:
                 break
 
     @property
@@ -68,31 +78,27 @@ class Layout:
             robots = members[block.key]
             if block.key < 0 and not block.cells.keys() >= set(robots):
                 return False
-            cells = self._unmoved(block, robots, frame)
+            self._clear_movers(block, robots, frame)
             for robot in robots:
-                if robot not in cells:
+                if robot not in block.cells:
                     self._patches += 1
-                    if not (cell := self._vacancy(block, cells, robot, frame)):
+                    if not self._seat(block, robot, frame):
                         return False
-                    cells[robot] = cell
-            block.cells = cells
         self._parents = frame.parents
         return self._patches <= max(4, len(frame.robots) // 3)
 
-    def _unmoved(self, block: Block, robots: list[int], frame: Frame) -> dict[int, Cell]:
-        cells: dict[int, Cell] = {}
-        stacked = stacked_in(block.cells, self._parents)
+    def _clear_movers(self, block: Block, robots: list[int], frame: Frame) -> None:
+        before, block.cells = block.cells, {}
         for robot in robots:
             parent = frame.parents.get(robot, 0)
-            held = not parent or (parent in cells and parent == self._parents.get(robot))
-            if robot in block.cells and held and not (robot in stacked and robot in frame.children):
-                cells[robot] = block.cells[robot]
-        return cells
+            held = not parent or (parent in block.cells and parent == self._parents.get(robot))
+            if held and robot in before:
+                block.cells[robot] = before[robot]
+        block.stacked.intersection_update(block.cells)
 
-    def _vacancy(
-        self, block: Block, cells: dict[int, Cell], robot: int, frame: Frame
-    ) -> Cell | None:
-        """The nearest free cell under the robot's parent whose link would cross no other."""
+    def _seat(self, block: Block, robot: int, frame: Frame) -> bool:
+        """Take the nearest free cell under the robot's parent whose link would cross no other."""
+        cells = block.cells
         parent = frame.parents[robot]
         above, row = cells[parent][0], cells[parent][1] + 1
         taken: dict[int, list[tuple[float, float]]] = defaultdict(list)
@@ -112,27 +118,22 @@ class Layout:
         alone = len(self.blocks) == 1
         spare = max(0.0, self._space[0] - block.columns) / 2 if alone else 0.0
         floor = max(block.rows, int(self._space[1] - block.top)) if alone else block.rows
-        halves = range(math.ceil(-2 * spare), math.floor(2 * (block.columns - 1 + spare)) + 1)
-        for column in sorted((half / 2 for half in halves), key=lambda c: abs(c - above)):
+        quarters = range(math.ceil(-4 * spare), math.floor(4 * (block.columns - 1 + spare)) + 1)
+        for column in sorted((i / 4 for i in quarters), key=lambda column: abs(column - above)):
             apart = all(abs(column - other) >= 1 for other, _ in siblings)
             if row < floor and apart and clear(min(column, above), max(column, above), row):
-                return column, row
-        if robot not in frame.children:
-            branches = {column for (column, _), i in siblings.items() if i in frame.children}
-            stacks = sorted({column for column, _ in siblings} - branches)
-            for lower in range(row, floor):
-                stacks = [column for column in stacks if clear(column, column, lower)]
-                for column in stacks:
-                    if (column, lower) not in siblings:
-                        return column, lower
-        return None
-
-
-def stacked_in(cells: dict[int, Cell], parents: dict[int, int]) -> set[int]:
-    """The robots that hang in stacks, and so are linked from the side."""
-    linked = {robot: parents[robot] for robot in cells if parents.get(robot) in cells}
-    stacks = {(up, cells[i][0]) for i, up in linked.items() if cells[i][1] > cells[up][1] + 1}
-    return {robot for robot, up in linked.items() if (up, cells[robot][0]) in stacks}
+                cells[robot] = column, row
+                return True
+        branches = {column for (column, _), i in siblings.items() if i in frame.children}
+        stacks = sorted({column for column, _ in siblings} - branches)
+        for lower in range(row, floor) if robot not in frame.children else ():
+            stacks = [column for column in stacks if clear(column, column, lower)]
+            for column in stacks:
+                if (column, lower) not in siblings:
+                    cells[robot] = column, lower
+                    block.stacked |= {robot, *(i for at, i in siblings.items() if at[0] == column)}
+                    return True
+        return False
 
 
 def _members(frame: Frame) -> dict[int, list[int]]:
@@ -143,31 +144,56 @@ def _members(frame: Frame) -> dict[int, list[int]]:
     return {key: robots for key, robots in members.items() if robots}
 
 
-def _tree(frame: Frame, root: int, stack: int) -> Block:
-    """Each robot's lanes lie side by side under it: a branch each, and stacks of leaves."""
-    order = frame.subtree(root)
+def _tree(frame: Frame, root: int, stack: int, small: int) -> Block:
+    """Lanes lie side by side under a robot: one for each large branch, and stacks of the rest."""
+    sizes: dict[int, int] = {}
+    for robot in reversed(frame.subtree(root)):
+        sizes[robot] = 1 + sum(sizes[child] for child in frame.children.get(robot, ()))
+    block = Block(root)
+    # Depth first with no recursion, since a line of robots makes a very deep tree.
+    tasks: list[tuple[list[int], int]] = [([root], 0)]
     lanes: dict[int, list[list[int]]] = {}
-    widths: dict[int, int] = {}
-    for robot in reversed(order):
-        children = frame.children.get(robot, [])
-        leaves = [child for child in children if child not in frame.children]
-        count = math.ceil(len(leaves) / stack)
-        stacks = [
-            leaves[len(leaves) * i // count : len(leaves) * (i + 1) // count] for i in range(count)
-        ]
-        lanes[robot] = sorted([[child] for child in children if child in frame.children] + stacks)
-        widths[robot] = max(1, sum(widths[lane[0]] for lane in lanes[robot]))
-    cells: dict[int, Cell] = {root: (0, 0)}
-    for robot in order:
-        left, row = cells[robot]
-        for lane in lanes[robot]:
-            cells.update({child: (left, row + down) for down, child in enumerate(lane, 1)})
-            left += widths[lane[0]]
-    for robot in reversed(order):
-        if below := lanes[robot]:
-            middle = math.floor(cells[below[0][0]][0] + cells[below[-1][0]][0]) / 2
-            cells[robot] = middle, cells[robot][1]
-    return Block(root, cells, widths[root], 1 + max(row for _, row in cells.values()))
+    while tasks:
+        lane, row = tasks.pop()
+        head = lane[0]
+        if len(lane) > 1 or (row and 1 < sizes[head] <= small):
+            _hang(block, frame, lane, row)
+        elif head in frame.children:
+            block.cells[head] = 0, row
+            lanes[head] = _lanes(frame.children[head], sizes, stack, small)
+            tasks += [(below, row + 1) for below in reversed(lanes[head])]
+        else:
+            block.cells[head] = block.columns, row
+            block.columns += 1
+    for robot, below in reversed(lanes.items()):
+        (left, row), (right, _) = block.cells[below[0][0]], block.cells[below[-1][0]]
+        block.cells[robot] = (left + right) / 2, row - 1
+    block.rows = 1 + max(row for _, row in block.cells.values())
+    return block
+
+
+def _lanes(children: list[int], sizes: dict[int, int], stack: int, small: int) -> list[list[int]]:
+    """The stacks are as few as their height allows, and about equally high."""
+    hanging = [child for child in children if sizes[child] <= small]
+    total = sum(sizes[child] for child in hanging)
+    height = math.ceil(total / math.ceil(total / stack)) if hanging else 0
+    stacks: dict[int, list[int]] = {}
+    room: dict[int, int] = {}
+    for child in hanging:
+        top = next((top for top in stacks if room[top] >= sizes[child]), child)
+        stacks.setdefault(top, []).append(child)
+        room[top] = room.get(top, height) - sizes[child]
+    return sorted([*stacks.values(), *([child] for child in children if sizes[child] > small)])
+
+
+def _hang(block: Block, frame: Frame, lane: list[int], row: int) -> None:
+    waiting = [(robot, block.columns) for robot in reversed(lane)]
+    while waiting:
+        robot, column = waiting.pop()
+        block.cells[robot] = column, row
+        block.stacked.add(robot)
+        block.columns, row = max(block.columns, column + 1), row + 1
+        waiting += [(child, column + INDENT) for child in reversed(frame.children.get(robot, []))]
 
 
 def _rows(key: int, robots: list[int], most_columns: int) -> Block:

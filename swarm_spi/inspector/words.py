@@ -70,6 +70,7 @@ def summary(frame: Frame) -> str:
     parts = [
         robots,
         f"{len(snapshot.silent)} silent" if snapshot.silent else "",
+        f"{len(frame.unheard)} not heard" if frame.unheard else "",
         f"step {frame.step:,}" + (f" of {arena.steps:,}" if arena else ""),
         f"reward {amount(frame.reward)} per robot",
         "finished" if arena and arena.finished else "",

@@ -1,51 +1,23 @@
-"""Finds the swarms that are running, and feeds one of them to the inspector."""
+"""Feeds a running swarm to the inspector."""
 
-import os
-import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import replace
 
 from rclpy.context import Context
-from rclpy.node import Node
 
 from swarm_spi.inspector.events import restarted
-from swarm_spi.inspector.feed import Feed, is_root
+from swarm_spi.inspector.feed import Feed
 from swarm_spi.inspector.frame import Frame
+from swarm_spi.ros.finding import listening_for, running_swarms, watcher
 from swarm_spi.ros.rules import RuleAsker
 from swarm_spi.ros.watch import Watch
 from swarm_spi.rule_pages import RuleTable
-from swarm_spi.wire.names import STATUS_TOPIC, topic_root
 
 #: Seconds between frames: about as often as robots report.
 FRAME_PERIOD = 0.25
 #: How many robots' rule tables are remembered.
 TABLES = 20
-
-
-def watcher(purpose: str, context: Context | None = None) -> Node:
-    """A node that needs no executor, and whose name is its own however many there are."""
-    return Node(
-        f"{purpose}_{secrets.token_hex(3)}",
-        namespace="swarm",
-        context=context,
-        use_global_arguments=False,
-        enable_rosout=False,
-        start_parameter_services=False,
-    )
-
-
-def running_swarms(node: Node) -> list[str]:
-    """The root of each one's topics, hardware first."""
-    topics = (name.rpartition("/") for name, _ in node.get_topic_names_and_types())
-    roots = [root for root, _, last in topics if last == STATUS_TOPIC and is_root(root)]
-    return sorted(root for root in roots if node.count_publishers(f"{root}/{STATUS_TOPIC}"))
-
-
-def listening_for() -> str:
-    domain = os.environ.get("ROS_DOMAIN_ID") or 0
-    either = (f"{topic_root('*', real)}/{STATUS_TOPIC}" for real in (False, True))
-    return f"Listening in ROS domain {domain} for {' and '.join(either)}"
 
 
 class Live(Feed):
@@ -60,7 +32,7 @@ class Live(Feed):
 
     def __init__(self, context: Context | None = None) -> None:
         self.node = watcher("inspector", context)
-        self.absence = listening_for()
+        self.absence = f"Listening in {listening_for()}"
         self._began = time.monotonic()
         self._swarm = ""
         self._ends: tuple[Watch, RuleAsker] | None = None

@@ -49,14 +49,13 @@ def _world(arena: ArenaState) -> Iterator[Marker]:
         right, top = (arena.columns - 1) * cell, (arena.rows - 1) * cell
         corners = [(cell, cell), (right, cell), (right, top), (cell, top), (cell, cell)]
         yield _marker("walls", 0, Marker.LINE_STRIP, colours.GREY, (0.06, 0, 0), corners)
+    shades = colours.assigned([items.name for items in arena.items])
     for number, items in enumerate(arena.items):
         cells = zip(items.columns, items.rows, strict=False)
         places = [((column + 0.5) * cell, (row + 0.5) * cell) for column, row in cells]
         if places:
             size = (cell / 3,) * 3
-            yield _marker(
-                items.name, number, Marker.SPHERE_LIST, colours.item(number), size, places
-            )
+            yield _marker(items.name, number, Marker.SPHERE_LIST, shades[number], size, places)
 
 
 def _links(frame: Frame) -> Iterator[Marker]:

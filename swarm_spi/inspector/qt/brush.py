@@ -39,7 +39,8 @@ def _elided(text: str, pixels: int, bold: bool, room: int) -> str:
 
 
 def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
-    return QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+    cap = Qt.PenCapStyle.SquareCap if style == SOLID else Qt.PenCapStyle.FlatCap
+    return QPen(colour, width, style, cap, Qt.PenJoinStyle.RoundJoin)
 
 
 class Brush:

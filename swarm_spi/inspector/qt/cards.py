@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from qtpy.QtCore import QRectF
-from qtpy.QtGui import QColor, QPen
+from qtpy.QtGui import QPen
 
 from swarm_spi.inspector import words
-from swarm_spi.inspector.frame import Frame, share
+from swarm_spi.inspector.frame import Frame, role_name, share
 from swarm_spi.inspector.qt.brush import DASHED, SOLID, Brush, pen, width_of
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
@@ -39,13 +39,17 @@ class Detail:
 
 CARDS = Detail("Cards", 3, 158, 64, 22, 24, 14, 92)
 COMPACT = Detail("Compact", 2, 104, 38, 18, 16, 12, 62)
-NAMES = Detail("Names", 1, 48, 21, 14, 9, 11, 24)
+NAMES = Detail("Names", 1, 48, 20, 14, 8, 11, 24)
 DETAILS = (CARDS, COMPACT, NAMES)
 
 
+def is_weak(quality: float | None) -> bool:
+    return quality is not None and quality < WEAK
+
+
 def link_pen(theme: Theme, quality: float | None, *, chosen: bool = False) -> QPen:
-    weak = quality is not None and quality < WEAK
-    colour = theme.accent if chosen else theme.line
+    weak = is_weak(quality)
+    colour = theme.warning if weak else theme.accent if chosen else theme.line
     return pen(colour, 2.4 if chosen else 1.4, DASHED if weak else SOLID)
 
 
@@ -73,10 +77,10 @@ def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: D
 
     left, right, top = rect.left() + margin, rect.right() - margin + 3, rect.top()
     first = top + (15 if detail is CARDS else 11 if detail is COMPACT else 9.5)
-    if age is None and robot.role in scene.roles:
+    if age is None and role_name(robot) in scene.roles:
         inset = radius - 1
         stripe = QRectF(rect.left() + inset / 2, top + inset, 3, rect.height() - 2 * inset)
-        brush.box(stripe, scene.roles[robot.role], None, 1.5)
+        brush.box(stripe, scene.roles[role_name(robot)], None, 1.5)
     # The first line is filled from the right, and the name takes what is left.
     end = right
     if detail is CARDS and (parent := frame.parents.get(robot_id)):
@@ -113,7 +117,7 @@ def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: D
             brush.text(robot.stopped, (left, third), warning, room=right - left)
         elif robot.subgoal:
             taken = brush.text(words.percent(robot.forecast), (right, third), muted, anchor=1)
-            brush.text(robot.subgoal, (left, third), ink, room=right - left - taken - 4)
+            brush.text(f"→ {robot.subgoal}", (left, third), ink, room=right - left - taken - 4)
         else:
             earned = f"reward {words.amount(frame.reward_of(robot_id))}"
             brush.text(earned, (left, third), ink, room=right - left)
@@ -124,7 +128,7 @@ def _signal(brush: Brush, quality: float | None, right: float, middle: float) ->
     if quality is None:
         return 0.0
     theme = brush.theme
-    lit: QColor = theme.warning if quality < WEAK else theme.muted
+    lit = theme.warning if is_weak(quality) else theme.muted
     taken = brush.text(words.percent(quality), (right, middle), lit, anchor=1) + 18
     for number in range(4):
         height = 3 + 2 * number

@@ -1,18 +1,19 @@
 """The floor from above: items, robots and their headings, tree links and radio range."""
 
 import math
+from itertools import cycle
 
 from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QColor, QPen
 
 from swarm_spi.inspector import colours, words
-from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.frame import Frame, role_name
 from swarm_spi.inspector.qt import cards
 from swarm_spi.inspector.qt.brush import DASHED, Brush, Point, pen, width_of
 from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
-from swarm_spi.status import ArenaState
+from swarm_spi.status import ArenaState, Items
 
 MARGIN = 8
 ITEM_SHAPES = ("circle", "diamond", "square", "triangle", "wedge")
@@ -108,11 +109,10 @@ class MapView(Canvas):
         cell = min(arena.cell * scale, floor.width())
         walls = floor.adjusted(cell, cell, -cell, -cell)
         brush.box(walls, None, pen(brush.theme.shade(0.4), 1.5), 2)
-        for number, items in enumerate(arena.items):
-            shape, colour = _item_symbol(number)
+        for items, (shape, colour) in _symbols(arena):
             cells = list(dict.fromkeys(zip(items.columns, items.rows, strict=False)))
             # What is scarce is a landmark, such as a station.
-            radius = max(1.2, min(9.0, cell * (0.42 if len(cells) <= 12 else 0.19)))
+            radius = max(1.2, min(6.5, cell * (0.4 if len(cells) <= 12 else 0.19)))
             for column, row in cells[:: len(cells) // MOST_ITEMS + 1]:
                 brush.symbol(
                     shape, (x + (column + 0.5) * cell, y - (row + 0.5) * cell), radius, colour
@@ -121,7 +121,7 @@ class MapView(Canvas):
     def _draw_robot(self, brush: Brush, scene: Scene, robot: int, at: Point, size: float) -> None:
         theme, frame = brush.theme, scene.frame
         status = frame.robots[robot]
-        fill, outline = scene.roles.get(status.role, theme.accent), pen(theme.ink, 0.9)
+        fill, outline = scene.roles.get(role_name(status), theme.accent), pen(theme.ink, 0.9)
         if robot in frame.snapshot.silent:
             fill, outline = theme.paper, pen(theme.line)
         if robot == scene.selected:
@@ -137,7 +137,9 @@ class MapView(Canvas):
         """Each name goes beside its robot, or is left out if it would cover something."""
         frame, few = scene.frame, len(order) <= MOST_NAMED
         named = [i for i in order if few or i == scene.selected or frame.leads(i)][:MOST_NAMED]
-        taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in map(places.get, named)]
+        taken = [
+            QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in (places[i] for i in named)
+        ]
         for robot in named:
             name, (x, y) = frame.name(robot), places[robot]
             label = QRectF(0, 0, width_of(name, bold=True) + 6, 14)
@@ -158,12 +160,13 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
     entries: list[Entry] = [(("arrow", theme.accent), "robot")]
     if arena := scene.frame.snapshot.arena:
         entries.append((_range_pen(theme), f"radio range, {words.amount(arena.radio_range)} m"))
-        entries += [(_item_symbol(number), items.name) for number, items in enumerate(arena.items)]
+        entries += [(symbol, items.name) for items, symbol in _symbols(arena)]
     return entries
 
 
-def _item_symbol(number: int) -> tuple[str, QColor]:
-    return ITEM_SHAPES[number % len(ITEM_SHAPES)], QColor(colours.item(number))
+def _symbols(arena: ArenaState) -> list[tuple[Items, tuple[str, QColor]]]:
+    shades = map(QColor, colours.assigned([items.name for items in arena.items]))
+    return list(zip(arena.items, zip(cycle(ITEM_SHAPES), shades), strict=True))
 
 
 def _range_pen(theme: Theme) -> QPen:

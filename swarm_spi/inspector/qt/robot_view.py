@@ -20,7 +20,7 @@ from qtpy.QtWidgets import (
 from swarm_spi.inspector import goals, words
 from swarm_spi.inspector.frame import Frame, finite, plain
 from swarm_spi.inspector.qt.panes import Caption, Label, Pane
-from swarm_spi.inspector.qt.scene import Scene, tooltip
+from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.table import Column, Row, Table, say_absence
 from swarm_spi.inspector.qt.theme import Theme, faded
 from swarm_spi.learning.learner import Rule
@@ -72,16 +72,12 @@ class Goals(QTreeWidget):
         self._table: RuleTable | None = None
         self._items: dict[str, QTreeWidgetItem] = {}
         self._absence = ""
-        self.setColumnCount(2)
         self.setHeaderHidden(True)
-        self.setRootIsDecorated(False)
         self.setIndentation(14)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(110, 60)
         self.header().setStretchLastSection(False)
-        self.header().setMinimumSectionSize(1)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.itemClicked.connect(self._narrow)
 
     def display(self, table: RuleTable | None, pursued: str, absence: str) -> None:
@@ -90,10 +86,7 @@ class Goals(QTreeWidget):
             self._rebuild(table)
         mark = faded(Theme(self.palette()).accent, 0.18)
         for goal, item in self._items.items():
-            for column in 0, 1:
-                item.setData(
-                    column, Qt.ItemDataRole.BackgroundRole, mark if goal == pursued else None
-                )
+            item.setData(0, Qt.ItemDataRole.BackgroundRole, mark if goal == pursued else None)
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -109,10 +102,9 @@ class Goals(QTreeWidget):
         self.clear()
         for goal, superior in goals.superiors(rules).items():
             above = self if superior is None else self._items[superior]
-            item = self._items[goal] = QTreeWidgetItem(above, [plain(goal), str(counts[goal])])
+            item = self._items[goal] = QTreeWidgetItem(above, [plain(goal)])
             item.setData(0, _GOAL, goal)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            item.setToolTip(0, tooltip(f"{item.text(0)}: {words.counted(counts[goal], 'rule')}"))
+            item.setToolTip(0, f"{words.counted(counts[goal], 'rule')}; click to list only those")
             item.setExpanded(goal not in folded)
             item.setSelected(goal == self.goal)
         self.goal = self.goal if self.goal in self._items else None

@@ -9,7 +9,7 @@ from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from qtpy.QtWidgets import QToolTip, QWidget
 
 from swarm_spi.inspector import colours, words
-from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.frame import Frame, role_name
 from swarm_spi.inspector.history import History
 from swarm_spi.inspector.qt.brush import Brush
 from swarm_spi.inspector.qt.theme import Theme
@@ -25,9 +25,9 @@ class Scene:
     @cached_property
     def roles(self) -> dict[str, QColor]:
         """The colour of each role in the frame. It stays the same as roles come and go."""
-        held = {robot.role for robot in self.frame.snapshot.live}
-        numbered = enumerate(self.history.roles)
-        return {role: QColor(colours.role(number)) for number, role in numbered if role in held}
+        held, roles = set(map(role_name, self.frame.snapshot.live)), self.history.roles
+        coloured = zip(roles, colours.assigned(roles), strict=True)
+        return {role: QColor(colour) for role, colour in sorted(coloured) if role in held}
 
 
 class Canvas(QWidget):

@@ -78,7 +78,8 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and role == _DATA.DisplayRole:
             return self.columns[section].title
         if orientation == Qt.Orientation.Horizontal and role == _DATA.TextAlignmentRole:
-            return self.columns[section].alignment
+            column = self.columns[section]  # the sort indicator takes the right edge
+            return _ALIGN.AlignCenter if column.numeric else column.alignment
         return None
 
     def data(self, index: QModelIndex, role: int = _DATA.DisplayRole) -> Any:
@@ -111,7 +112,7 @@ class Table(QTableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(160, 60)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(self.fontMetrics().height() + 5)
+        self.verticalHeader().setMinimumSectionSize(1)
         header = self.horizontalHeader()
         header.setMinimumSectionSize(1)
         header.setVisible(sorted_by is not None)
@@ -119,7 +120,7 @@ class Table(QTableView):
             if column.widest is None:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
             else:
-                title = self.fontMetrics().horizontalAdvance(column.title) + 14 * bool(column.title)
+                title = self.fontMetrics().horizontalAdvance(column.title) + 18 * bool(column.title)
                 entry = self.fontMetrics().horizontalAdvance(column.widest)
                 header.resizeSection(number, max(title, entry) + 12)
         if sorted_by is not None:
@@ -169,7 +170,7 @@ class Table(QTableView):
         """Only the rows on show are measured: wrapping them all would take most of an update."""
         row = max(0, self.rowAt(0))
         while row < len(self.rows) and self.rowViewportPosition(row) < self.viewport().height():
-            self.resizeRowToContents(row)
+            self.setRowHeight(row, self.sizeHintForRow(row) + 4)
             row += 1
 
     def _clicked(self, index: QModelIndex) -> None:

@@ -1,12 +1,12 @@
 """The hierarchy: each group as a tree of cards."""
 
 from qtpy.QtCore import QEasingCurve, QPointF, QRectF, QSize, Qt, QVariantAnimation
-from qtpy.QtGui import QKeyEvent, QPainterPath, QResizeEvent
+from qtpy.QtGui import QColor, QKeyEvent, QPainterPath, QResizeEvent
 from qtpy.QtWidgets import QFrame, QScrollArea
 
-from swarm_spi.inspector import words
+from swarm_spi.inspector import colours, words
 from swarm_spi.inspector.frame import MOST_PRUNED, Frame
-from swarm_spi.inspector.layout import SILENT, UNATTACHED, Block, Layout, stacked_in
+from swarm_spi.inspector.layout import SILENT, UNATTACHED, Block, Layout
 from swarm_spi.inspector.qt import cards
 from swarm_spi.inspector.qt.brush import Brush, Point, pen
 from swarm_spi.inspector.qt.cards import DETAILS, Detail
@@ -148,13 +148,12 @@ class Tree(Canvas):
             chosen = scene.selected in link
             brush.path(_arc(*(rects[i] for i in link)), cards.pruned_pen(theme, chosen=chosen))
         upward = frame.path_up(scene.selected)
-        stacked = {i for b in self._layout.blocks for i in stacked_in(b.cells, frame.parents)}
-        for robot in sorted(frame.parents, key=upward.__contains__):
-            if parent := frame.parents[robot]:
-                link_pen = cards.link_pen(
-                    theme, frame.quality(robot, parent), chosen=robot in upward
-                )
-                brush.path(self._elbow(rects[parent], rects[robot], robot in stacked), link_pen)
+        stacked = {i for b in self._layout.blocks for i in b.stacked}
+        heard = {i: frame.quality(i, parent) for i, parent in frame.parents.items() if parent}
+        # Links share their first stretch, so those that stand out are drawn last.
+        for robot in sorted(heard, key=lambda i: (i in upward, cards.is_weak(heard[i]))):
+            path = self._elbow(rects[frame.parents[robot]], rects[robot], robot in stacked)
+            brush.path(path, cards.link_pen(theme, heard[robot], chosen=robot in upward))
         for outline, choices in headings:
             room, at = outline.width() - 16, (outline.left() + 9, outline.top() + 13)
             brush.text(brush.fitting(choices, room), at, theme.muted, room=room)
@@ -176,16 +175,19 @@ class Tree(Canvas):
             max(1, side - 2 * MARGIN) for side in (self._space.width(), self._space.height())
         )
         shown = self.detail if self._layout else DETAILS[0]
-        for self.detail in [self._wanted] if self._wanted else DETAILS:
+        for detail in [self._wanted] if self._wanted else DETAILS:
+            self.detail = detail
             self._card_width = self.detail.width_for(frame)
             across, down = self._pitch
             room = width * height / (across * down * SMALLEST**2)
             if len(frame.robots) > room and not self._wanted and self.detail is not DETAILS[-1]:
                 continue
-            layout = Layout(frame, width / across, height / down, HEADING / down)
             # More detail than is on show must fit with room to spare, or the two would alternate.
-            finer = self.detail.lines > shown.lines
-            if layout.fit >= (1.0 if finer else SMALLEST):
+            least = SMALLEST + 0.1 * (detail.lines > shown.lines)
+            # Cards can spare some size for a plainer tree; smaller text cannot.
+            enough = least if detail is DETAILS[0] else 1.0
+            layout = Layout(frame, width / across, height / down, HEADING / down, enough)
+            if layout.fit >= least:
                 break
         # A scale that still fits is kept, so that cards do not change size at every new layout.
         best = min(LARGEST, max(SMALLEST, layout.fit))
@@ -222,10 +224,11 @@ class Tree(Canvas):
         level, start = parent.bottom() + self.detail.down / 2, parent.center().x()
         if stacked:
             trunk, middle = child.left() - self.detail.across / 2 + 1, child.center().y()
+            start = trunk if parent.left() + 3 < trunk < parent.right() - 3 else start
             end = [(trunk, level), (trunk, middle), (child.left(), middle)]
         else:
             end = [(child.center().x(), level), (child.center().x(), child.top())]
-        return _rounded([(start, parent.bottom()), (start, level), *end], self.detail.down / 3)
+        return _rounded([(start, parent.bottom()), (start, level), *end], self.detail.down / 4)
 
 
 def pruned_on_show(scene: Scene) -> list[tuple[int, int]]:
@@ -238,7 +241,7 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
     live = scene.frame.snapshot.live
     every = scene.frame.pruned_links(MOST_PRUNED) is not None
     entries: list[Entry] = [
-        (("star", theme.warning), "leader"),
+        (("star", QColor(colours.ORANGE)), "leader"),
         (cards.link_pen(theme, 1.0), "link"),
         (cards.link_pen(theme, 0.0), f"under {cards.WEAK:.0%} heard"),
         (
@@ -247,7 +250,7 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
         ),
     ]
     if any(robot.subgoal for robot in live):
-        entries.append((pen(theme.accent, 3), "forecast for the sub-goal"))
+        entries.append((pen(theme.accent, 3), "forecast for → sub-goal"))
     if any(robot.stopped for robot in live):
         entries.append((("square", theme.warning), "stopped"))
     if any(robot.problems for robot in live):

@@ -50,7 +50,7 @@ class Views(QWidget):
         hierarchy = Pane("Hierarchy", self._scroller, self.legends[0])
         hierarchy.heading.addWidget(self.detail)
         goals = Pane("Goals", self.goals)
-        robot = split("robot", _ACROSS, (self.facts, 29), (goals, 21), (self.knowledge, 50))
+        robot = split("robot", _ACROSS, (self.facts, 27), (goals, 22), (self.knowledge, 51))
         side = split(
             "side",
             _DOWN,
@@ -74,8 +74,9 @@ class Views(QWidget):
 
     def display(self, scene: Scene) -> None:
         before, self.scene = self.scene, scene
-        for view in *self.legends, self.tree, self.map, self.chart, self.facts:
+        for view in *self.legends, self.tree, self.map, self.chart:
             view.display(scene)
+        self.facts.display(scene)
         if before and before.selected != scene.selected:
             centre = self.tree.card(scene.selected).center().toPoint()
             self._scroller.ensureVisible(centre.x(), centre.y())

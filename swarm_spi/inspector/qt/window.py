@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from qtpy.QtCore import QSettings, QTimer
+from qtpy.QtCore import QSettings, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from qtpy.QtWidgets import QApplication
 
 from swarm_spi.errors import SwarmError
@@ -21,6 +21,7 @@ def application(colours: str | None, *, on_screen: bool) -> QApplication:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if not on_screen:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        qInstallMessageHandler(_say_if_fatal)
     elif sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise SwarmError("there is no display; --screenshot FILE and 'swarm-spi status' need none")
     app = QApplication.instance() or QApplication(["swarm-spi"])
@@ -28,6 +29,12 @@ def application(colours: str | None, *, on_screen: bool) -> QApplication:
         app.setStyle("Fusion")
         app.setPalette(theme.palette(dark=colours == "dark"))
     return app
+
+
+def _say_if_fatal(kind: QtMsgType, _: object, message: str) -> None:
+    """Without a screen, Qt warns of everything that a window manager would have done."""
+    if kind == QtMsgType.QtFatalMsg:
+        print(message, file=sys.stderr)
 
 
 def run(app: QApplication, inspector: Inspector, at: float | None) -> None:
@@ -48,6 +55,7 @@ def run(app: QApplication, inspector: Inspector, at: float | None) -> None:
 def expose(app: QApplication, inspector: Inspector, at: float | None) -> None:
     """Wait until there is all that there will be to show."""
     feed, deadline = inspector.feed, time.monotonic() + DISCOVERY
+    inspector.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     inspector.resize(inspector.sizeHint())
     inspector.show()
     while not feed.exhausted and (not feed.live or time.monotonic() < deadline):

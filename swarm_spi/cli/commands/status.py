@@ -1,0 +1,45 @@
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from swarm_spi.cli import options
+
+
+@click.command("status")
+@click.argument("source", metavar="[SCENARIO]", required=False)
+@options.overrides
+@options.real
+@click.option("--watch", is_flag=True, help="Keep it up to date until Ctrl-C.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON: with --watch, an object a line.")
+@click.option("--record", type=options.FILE, help="Watch, and write it all to an MCAP file.")
+def command(
+    source: str | None,
+    overrides: tuple[str, ...],
+    real: bool,
+    watch: bool,
+    as_json: bool,
+    record: Path | None,
+) -> None:
+    """Print a running swarm's tree. SCENARIO is needed only to choose among several."""
+    from swarm_spi import scenario as scenarios
+    from swarm_spi.cli import standing
+    from swarm_spi.ros.finding import find, settled, snapshots, watcher
+    from swarm_spi.ros.rules import RuleAsker
+    from swarm_spi.ros.runtime import connection
+
+    scenario = scenarios.load(source, overrides) if source else None
+    with connection(network=True):
+        node = watcher("status")
+        root, listener = find(node, scenario.name if scenario else None, real=real)
+        run = snapshots(listener)
+        if record:
+            from swarm_spi.recording import recorded
+
+            run = recorded(run, record, root, RuleAsker(node, root))
+        roster = {robot.id: robot.name for robot in scenario.roster} if scenario else {}
+        with closing(run):
+            if watch or record:
+                standing.follow(root, run, roster, as_json=as_json)
+            else:
+                standing.show(root, settled(run, roster), roster, as_json=as_json)
