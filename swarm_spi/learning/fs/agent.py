@@ -3,18 +3,18 @@
 import random
 import zlib
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from operator import getitem
 from typing import Any
 
-from swarm_spi.learning.fs import saving
+from swarm_spi.learning.fs import cautions, saving
 from swarm_spi.learning.fs.curiosity import Curiosity
 from swarm_spi.learning.fs.goals import discover
 from swarm_spi.learning.fs.hierarchy import Hierarchy
-from swarm_spi.learning.fs.predicates import NO_CHANGE, PENALTY, REWARD, Conjunction, Vocabulary
+from swarm_spi.learning.fs.predicates import PENALTY, REWARD, Conjunction, Vocabulary
 from swarm_spi.learning.fs.records import LARGEST_REWARD
-from swarm_spi.learning.fs.system import Body, FunctionalSystem, Regularity
+from swarm_spi.learning.fs.system import Body, Regularity
 from swarm_spi.learning.fs.theory import Theory
 from swarm_spi.learning.learner import Learner, Observation, Rule, Spaces
 from swarm_spi.settings import setting
@@ -23,10 +23,12 @@ from swarm_spi.settings import setting
 OUTBOX = 64
 #: A plan that is as good as a sure one of this many steps is not given up for curiosity.
 CURIOUS_BEYOND = 3
-#: Until an action has this many records, a reward that no rule foretold is explained at once.
+#: Until a goal's rules have this many hits, each one that no rule foretold is explained at once.
+FEW = 10
+#: So is each penalty or step without change, until the action has this many records.
 YOUNG = 100
-#: An action that changes nothing this often is not taken.
-FUTILE = 0.7
+#: Later, only this many in a row are, and only if no caution bars that action.
+STUCK = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,10 @@ class FSSettings:
     discount: float = setting(
         0.5, "What each step leaves of a forecast.", exclusiveMinimum=0, exclusiveMaximum=1
     )
-    patience: int = setting(10, "Steps without progress before a goal is given up.", minimum=1)
+    epsilon: float = setting(
+        0.05, "Chance of another action when the best rule usually fails.", minimum=0, maximum=1
+    )
+    patience: int = setting(20, "Steps without progress before a goal is given up.", minimum=1)
     memory: int = setting(1, "How many steps back a condition may look.", minimum=0, maximum=8)
     window: int = setting(
         1024, "How many of each action's latest results are kept.", minimum=16, maximum=100_000
@@ -48,124 +53,111 @@ class FSSettings:
 
 
 class FS(Learner):
-    """``step`` is ``perceive``, then the pursuit of the reward, then ``act``.
+    """``step`` is ``sense`` and then ``act``. Call those yourself to pursue some other goal.
 
-    To pursue something else, call ``perceive``, poll the ``result`` of any ``system`` or of a
-    ``FunctionalSystem`` of your own on ``body``, and call ``act``.
+    A goal is what ``vocabulary.parse`` makes of a text such as ``has_pill and food ahead``.
     """
 
     def __init__(self, spaces: Spaces, settings: FSSettings, seed: int) -> None:
         self.spaces = spaces
-        self.settings = settings
         self.vocabulary = vocabulary = Vocabulary(spaces, settings.memory)
-        self.body = Body()
+        self._actions = list(range(len(spaces.actions)))
+        self._settings = settings
         self._random = random.Random(seed)
-        self._theory = Theory(vocabulary, settings.window, settings.significance)
-        self._curiosity = Curiosity(vocabulary)
-        self._hierarchies: dict[Conjunction, Hierarchy] = {}
-        self._bars: list[Regularity] = []
         self._outbox: deque[bytes] = deque(maxlen=OUTBOX)
-        self._request = 0
+        self._start(self._blank_theory())
         # One look-up per sensor gives a value's predicate and, above it, its field of a record.
         self._codes = [
             {value: bit | value << (shift + vocabulary.size) for value, bit in enumerate(bits)}
             for bits, shift in zip(vocabulary.readings, self._theory.format.shifts, strict=True)
         ]
+
+    def _start(self, theory: Theory) -> None:
+        self._theory = theory
+        self._body = Body()
+        self._curiosity = Curiosity(theory)
+        self._hierarchies: dict[Conjunction, Hierarchy] = {}
+        self._cautions: list[Regularity] = []
+        #: The cautions whose conditions hold now.
+        self._applicable: list[Regularity] = []
+        self._goal = REWARD
+        self._stuck = 0
+        #: The action whose result is awaited.
+        self._action: int | None = None
         #: The present observation as predicates and as fields; then the past in the same forms.
         self._sensed = self._packed = self._remembered = self._trail = 0
-        self._action: int | None = None
-        self._top = self.system(REWARD)
 
     def step(self, observation: Observation, reward: float) -> int:
-        self.perceive(observation, reward)
-        result = self._top.result(self._request)
-        if result is not None:
-            self._request += 1
-            self._top.pursue(self._request)
-            self.body.choice = None
-            if result or self._action is None:
-                self._top.result(self._request)
-        return self.act(self._top.forecast())
+        self.sense(observation, reward)
+        return self.act()
 
     def end_episode(self, observation: Observation, reward: float) -> None:
-        self.perceive(observation, reward)
-        self._top.result(self._request)
-        self._request += 1
-        self._action = self.body.followed = None
-        self._remembered = self._trail = 0
+        self.sense(observation, reward)
+        self._hierarchy(self._goal).work()
+        self._body.followed = None
+        self._body.time += 1
 
-    def system(self, goal: Conjunction) -> FunctionalSystem:
-        """The system that pursues a goal from ``vocabulary.parse`` with this body."""
-        if goal not in self._hierarchies:
-            hierarchy = Hierarchy(goal, self._theory, self.body, self.settings.patience)
-            hierarchy.adopt(discover(self._theory, goal, self.settings.discount))
-            self._hierarchies[goal] = hierarchy
-        return self._hierarchies[goal].root
-
-    def perceive(self, observation: Observation, reward: float) -> None:
-        """Learn from the last action's result, and begin a step."""
-        vocabulary, theory, body = self.vocabulary, self._theory, self.body
+    def sense(self, observation: Observation, reward: float) -> None:
+        """Take in a percept, and learn from it if it follows an ``act``."""
+        vocabulary, body, before = self.vocabulary, self._body, self._sensed
         self._packed, self._sensed = divmod(self._encode(observation, reward), 1 << vocabulary.size)
-        rewarded = False
-        if (action := self._action) is not None:
-            record = theory.format.pack(self._trail, self._packed, reward)
-            theory.add(action, record)
-            self._outbox.append(record)
-            rewarded = reward > theory.usual
-            foretold = body.followed and body.followed.goal & REWARD
-            if rewarded and not foretold and len(theory.evidence[action].records) < YOUNG:
-                theory.doubt(REWARD, action)
-        if theory.due:
-            self._revise()
+        action, self._action = self._action, None
+        if action is None:
+            body.followed, self._remembered, self._trail = None, 0, 0
+        outcome = REWARD if action is not None and reward > self._theory.usual else 0
         body.time += 1
-        body.choice = None
-        body.situation = situation = vocabulary.situation(
-            self._sensed | self._remembered | rewarded
-        )
-        barred = {
-            bar.actions[0] for bar in self._bars if situation & bar.conditions == bar.conditions
-        }
-        body.barred = frozenset(barred if len(barred) < len(theory.evidence) else ())
+        body.situation = situation = vocabulary.situation(self._sensed | self._remembered | outcome)
+        if action is not None:
+            self._learn(before, action, reward)
+        if self._theory.due:
+            self._revise()
+        self._applicable = [c for c in self._cautions if situation & c.conditions == c.conditions]
+        bars = cautions.barred(self._applicable, self._random.random()) if self._applicable else []
+        body.barred = frozenset(bars[: len(self._actions) - 1])
 
-    def act(self, forecast: float) -> int:
-        """End the step with the action that a system chose, or with an experiment.
-
-        ``forecast`` is that of the goal being pursued: the lower, the more room for curiosity.
-        """
-        body = self.body
-        rule, action = body.choice or (None, None)
-        far = forecast < self.settings.discount**CURIOUS_BEYOND
-        if not rule or far or 2 * rule.hits < rule.trials:
-            novelty = self._curiosity.novelty(self._sensed)
-            allowed = [a for a in range(len(novelty)) if a not in body.barred]
-            most = max(novelty[a] for a in allowed)
-            if action is None or novelty[action] < most / 10:
-                options = [a for a in allowed if novelty[a] == most]
-                if not most and body.followed and self._action in options and len(options) > 1:
-                    options.remove(self._action)
-                rule, action = None, self._random.choice(options)
-        assert action is not None
-        self._curiosity.note(action, self._sensed)
-        body.followed, self._action = rule, action
+    def act(self, goal: Conjunction = REWARD, barred: frozenset[int] = frozenset()) -> int:
+        """The next action toward the goal. It is none of ``barred``, unless all of them are."""
+        body, allowed = self._body, self._actions
+        if barred or body.barred:
+            allowed = _without(_without(allowed, barred), body.barred)
+            body.barred = frozenset(self._actions).difference(allowed)
+        self._goal = goal
+        body.followed, action = self._choose(self._hierarchy(goal), allowed)
+        self._action = action
         self._trail = self._theory.format.extend(self._trail, self._packed, action)
         self._remembered = self.vocabulary.aged(self._sensed | self._remembered, action)
         return action
 
+    def forecast(self, goal: Conjunction) -> float:
+        """The chance of reaching the goal from here, discounted for each step that it takes."""
+        return self._hierarchy(goal).root.forecast()
+
+    def chance(self, goal: Conjunction, action: int) -> float:
+        """The probability that this one action, taken now, reaches the goal."""
+        situation = self._body.situation
+        for finding in self._theory.findings(goal):
+            if finding.action == action and situation & finding.conditions == finding.conditions:
+                return finding.hits / finding.trials
+        return 0.0
+
+    def pursuit(self) -> tuple[str, float]:
+        """The sub-goal that the last action served, and the forecast then for the top goal."""
+        rule = self._body.followed
+        return self.vocabulary.text(rule.goal if rule else self._goal), self.forecast(self._goal)
+
     def goals(self) -> dict[str, tuple[str, ...]]:
-        """The discovered hierarchy: each goal and its sub-goals, superiors first."""
+        """The hierarchy discovered under the reward: each goal's sub-goals, superiors first."""
         text = self.vocabulary.text
         return {
             text(goal): tuple(dict.fromkeys(text(s) for rule in rules for s in rule.subgoals))
-            for goal, rules in self._hierarchies[REWARD].outline.items()
+            for goal, rules in self._hierarchy(REWARD).outline.items()
         }
 
     def rules(self) -> list[Rule]:
-        outlines = (hierarchy.outline for hierarchy in self._hierarchies.values())
-        rules = [rule for outline in outlines for rules in outline.values() for rule in rules]
-        return list(dict.fromkeys(map(self.describe, rules + self._bars)))
+        return [self.describe(rule) for rule in self._in_force(self._goal)]
 
     def last_rule(self) -> Rule | None:
-        return self.describe(self.body.followed) if self.body.followed else None
+        return self.describe(self._body.followed) if self._body.followed else None
 
     def describe(self, rule: Regularity) -> Rule:
         return Rule(
@@ -178,23 +170,19 @@ class FS(Learner):
         )
 
     def state(self) -> dict[str, Any]:
-        rules = [rule for rules in self._hierarchies[REWARD].outline.values() for rule in rules]
-        return saving.dump(self._theory, rules + self._bars)
+        return saving.dump(self._theory, self._in_force(REWARD))
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        theory = Theory(self.vocabulary, self.settings.window, self.settings.significance)
-        outline, bars = saving.load(state, theory)
-        vars(self._theory).update(vars(theory))
-        self._curiosity = Curiosity(self.vocabulary)
+        theory = self._blank_theory()
+        outline, saved_cautions = saving.load(state, theory)
+        self._start(theory)
         self._revise()
-        self._hierarchies[REWARD].adopt(outline)
-        self._bars = bars
-        self._action = self.body.followed = None
-        self._remembered = self._trail = 0
+        self._hierarchy(REWARD).adopt(outline)
+        self._cautions = saved_cautions
 
     @property
     def signature(self) -> int:
-        return zlib.crc32(ascii(("fs", self.spaces, self.settings.memory)).encode())
+        return zlib.crc32(ascii(("fs", self.spaces, self._settings.memory)).encode())
 
     def give(self) -> list[bytes]:
         experiences = list(self._outbox)
@@ -216,16 +204,70 @@ class FS(Learner):
         self.spaces.check(observation, reward)
         raise ValueError(f"the reward must be within ±{LARGEST_REWARD:.1e}, not {reward}")
 
+    def _blank_theory(self) -> Theory:
+        return Theory(self.vocabulary, self._settings.window, self._settings.significance)
+
+    def _learn(self, before: Conjunction, action: int, reward: float) -> None:
+        """Record a step. What is rare and was not foretold is explained at once."""
+        theory, goal, rule = self._theory, self._goal, self._body.followed
+        record = theory.format.pack(self._trail, self._packed, reward)
+        theory.add(action, record)
+        self._outbox.append(record)
+        self._curiosity.note(before, action, self._sensed)
+        if self._body.situation & goal == goal:
+            foretold = rule and rule.goal == goal and not rule.is_long_shot
+            if not foretold and sum(r.hits for r in self._hierarchies[goal].outline[goal]) < FEW:
+                theory.doubt(goal, action)
+        unwanted = before == self._sensed or reward < theory.usual
+        defied = self._applicable and action in cautions.barred(self._applicable)
+        self._stuck = self._stuck + 1 if unwanted else 0
+        unexplained = self._stuck == STUCK and all(c.actions != (action,) for c in self._cautions)
+        if defied or unexplained or (unwanted and len(theory.evidence[action].records) < YOUNG):
+            theory.doubt(PENALTY, action)
+
     def _revise(self) -> None:
-        theory = self._theory
-        theory.update()
-        for action, evidence in enumerate(theory.evidence):
-            self._curiosity.count_in(action, evidence)
-        for goal, hierarchy in self._hierarchies.items():
-            hierarchy.adopt(discover(theory, goal, self.settings.discount))
-        self._bars = [
-            Regularity(f.conditions, (), (f.action,), goal, f.hits, f.trials, f.chance)
-            for goal in (PENALTY, NO_CHANGE)
-            for f in theory.findings(goal)
-            if f.hits / (f.trials + 1) >= FUTILE
-        ]
+        self._theory.update()
+        self._curiosity.recount()
+        self._cautions = cautions.find(self._theory)
+
+    def _hierarchy(self, goal: Conjunction) -> Hierarchy:
+        theory, settings = self._theory, self._settings
+        if goal not in self._hierarchies:
+            self._hierarchies[goal] = Hierarchy(goal, theory, self._body, settings.patience)
+        hierarchy = self._hierarchies[goal]
+        if hierarchy.revision != theory.revision:
+            hierarchy.adopt(discover(theory, goal, settings.discount))
+        return hierarchy
+
+    def _in_force(self, goal: Conjunction) -> list[Regularity]:
+        outline = self._hierarchy(goal).outline
+        return [rule for rules in outline.values() for rule in rules] + self._cautions
+
+    def _choose(self, hierarchy: Hierarchy, allowed: list[int]) -> tuple[Regularity | None, int]:
+        """The best rule and its action, or no rule and an experiment."""
+        body, theory, settings = self._body, self._theory, self._settings
+        body.choice = None
+        stalled = hierarchy.work()
+        startled, theory.startled = theory.startled, False
+        rule, action = body.choice or (None, None)
+        unsure = not rule or rule.is_long_shot
+        far = unsure or hierarchy.root.forecast() < settings.discount**CURIOUS_BEYOND
+        if far and (novel := self._curiosity.most_novel(self._sensed, allowed, action, unsure)):
+            return None, self._random.choice(novel)
+        if action is None:
+            tried = body.followed.actions if stalled and body.followed else ()
+            return None, self._experiment(allowed, tried)
+        if startled or (unsure and self._random.random() < settings.epsilon):
+            return None, self._experiment(allowed, [action])
+        return rule, action
+
+    def _experiment(self, allowed: list[int], tried: Collection[int]) -> int:
+        """An action at random, as far as possible not just tried and not into a dead end."""
+        options = _without(_without(allowed, tried), cautions.dead_ends(self._applicable))
+        appeal = self._curiosity.appeal()
+        return self._random.choices(options, [appeal[action] for action in options])[0]
+
+
+def _without(actions: list[int], unwanted: Collection[int]) -> list[int]:
+    """All of the actions if all are unwanted."""
+    return [action for action in actions if action not in unwanted] or actions

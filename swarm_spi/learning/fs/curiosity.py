@@ -1,42 +1,82 @@
-"""What to do when no rule promises much: the action least tried among the things now sensed."""
+"""What to try when no rule promises much: the actions least tried among the things now sensed."""
 
-from swarm_spi.learning.fs.evidence import Evidence
-from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary
+from collections import deque
+from collections.abc import Sequence
+
+from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction
+from swarm_spi.learning.fs.theory import Theory
 
 #: A rule needs about this many cases to stand out from chance.
 TRIES = 3
+#: Each further try waits for this many more records, so that the first steps go to first tries.
+RECORDS_PER_TRY = 200
+#: A planned action with this share of the greatest novelty is experiment enough.
+NOVEL_ENOUGH = 0.1
+#: How many of the robot's own steps show which actions bring things into view.
+RECENT = 64
+#: The appeal of an action that never has, against up to 1 for one that always does.
+LEAST_APPEAL = 0.003
 
 
 class Curiosity:
     """Counts, up to ``TRIES``, how often each action has met each sensor value."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._values = vocabulary.values
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
         #: By action: the values that it has met at least once, at least twice, and so on.
-        self._met = [[0] * TRIES for _ in vocabulary.spaces.actions]
+        self._met = [[0] * TRIES for _ in theory.evidence]
+        #: By action: how many records it had. Fewer means that it has changed, and is new again.
+        self._records = [0] * len(theory.evidence)
+        self._recent: deque[tuple[Conjunction, int, Conjunction]] = deque(maxlen=RECENT)
 
-    def novelty(self, sensed: Conjunction) -> list[float]:
-        """For each action, how much is new. Each try halves a value's interest."""
-        return [
-            sum((sensed & ~values).bit_count() / 2**tries for tries, values in enumerate(met))
-            if sensed & ~met[-1]
-            else 0.0
-            for met in self._met
-        ]
-
-    def note(self, action: int, sensed: Conjunction) -> None:
+    def note(self, before: Conjunction, action: int, after: Conjunction) -> None:
+        self._recent.append((before, action, after))
         met = self._met[action]
-        if sensed & ~met[-1]:
+        if before & ~met[-1]:
             for tries, values in enumerate(met):
-                met[tries], sensed = values | sensed, values & sensed
+                met[tries], before = values | before, values & before
 
-    def count_in(self, action: int, evidence: Evidence) -> None:
+    def recount(self) -> None:
         """What other robots have tried need not be tried again."""
-        met = self._met[action]
-        for index in range(self._values):
-            if not met[-1] >> (OUTCOMES + index) & 1:
-                for tries in range(min(TRIES, evidence.before[index].bit_count())):
-                    met[tries] |= 1 << (OUTCOMES + index)
+        for action, evidence in enumerate(self._theory.evidence):
+            met = self._met[action]
+            if len(evidence.records) < self._records[action]:
+                met[:] = [0] * TRIES
+            self._records[action] = len(evidence.records)
+            for index in range(self._theory.vocabulary.values):
+                if not met[-1] >> (OUTCOMES + index) & 1:
+                    for tries in range(min(TRIES, evidence.before[index].bit_count())):
+                        met[tries] |= 1 << (OUTCOMES + index)
 
-    def forget(self, action: int) -> None:
-        self._met[action] = [0] * TRIES
+    def most_novel(
+        self, sensed: Conjunction, actions: Sequence[int], planned: int | None, unsure: bool
+    ) -> list[int]:
+        """The actions most worth trying in place of the planned one, if there are any."""
+        wanted = min(TRIES, unsure + sum(self._records) // RECORDS_PER_TRY)
+        novelty: dict[int, float] = {}
+        for action in actions:
+            met = self._met[action]
+            if wanted and sensed & ~met[wanted - 1]:
+                # Each try halves a value's interest.
+                novelty[action] = sum((sensed & ~m).bit_count() / 2**n for n, m in enumerate(met))
+        if not novelty:
+            return []
+        if planned is None:
+            appeal = self.appeal()
+            novelty = {action: value * appeal[action] for action, value in novelty.items()}
+        most = max(novelty.values())
+        if planned is not None and novelty.get(planned, 0) >= most * NOVEL_ENOUGH:
+            return []
+        return [action for action, value in novelty.items() if value == most]
+
+    def appeal(self) -> list[float]:
+        """For each action, how apt it is to take more sensors off their commonest values.
+
+        Such an action reveals things, while the others only show again what is known.
+        """
+        commonest = self._theory.commonest()
+        gains, tries = [0.2] * len(self._met), [1] * len(self._met)
+        for before, action, after in self._recent:
+            tries[action] += 1
+            gains[action] += (after & commonest).bit_count() < (before & commonest).bit_count()
+        return [LEAST_APPEAL + (gain / n) ** 3 for gain, n in zip(gains, tries, strict=True)]

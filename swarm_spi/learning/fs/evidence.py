@@ -5,6 +5,8 @@ predicate has the set in which it held, so n(P and Q) is ``(p & q).bit_count()``
 """
 
 from collections import deque
+from functools import reduce
+from operator import or_, xor
 
 import numpy as np
 
@@ -25,6 +27,8 @@ class Evidence:
         self.total = 0
         self.digested = 0
         self.everything: Cases = 0
+        #: The cases in which every sensor kept its value.
+        self.unchanged: Cases = 0
         self.rewards = np.zeros(0, np.float32)
         #: The cases in which each predicate held before the action, by its bit less OUTCOMES.
         self.before = [0] * (vocabulary.size - OUTCOMES)
@@ -45,6 +49,7 @@ class Evidence:
         pairs = zip(self._after + self.before, sets, strict=True)
         sets = [(old << fresh | new) & everything for old, new in pairs]
         self._after, self.before = sets[: len(self._after)], sets[len(self._after) :]
+        self.unchanged = everything & ~reduce(or_, map(xor, self.before, self._after), 0)
 
     def where(self, conjunction: Conjunction) -> Cases:
         """The cases in which the conjunction held before the action."""
@@ -53,13 +58,6 @@ class Evidence:
     def led_to(self, conjunction: Conjunction) -> Cases:
         """The cases in which the conjunction, which is about the present, held after it."""
         return self._cases(conjunction, self._after)
-
-    def unchanged(self) -> Cases:
-        """The cases in which every sensor kept its value."""
-        cases = self.everything
-        for before, after in zip(self.before, self._after, strict=False):
-            cases &= ~(before ^ after)
-        return cases
 
     def paid_over(self, reward: float) -> Cases:
         return bit_sets((self.rewards > reward)[None])[0]

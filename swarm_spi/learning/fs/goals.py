@@ -6,6 +6,8 @@ taken up after its own, which keeps the hierarchy free of cycles.
 """
 
 import heapq
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from swarm_spi.learning.fs.predicates import REWARD, Conjunction, each
 from swarm_spi.learning.fs.system import Regularity
@@ -13,29 +15,58 @@ from swarm_spi.learning.fs.theory import Finding, Theory
 
 #: Bounds the cost of a step, and what a person has to read.
 MOST_GOALS = 40
-#: A sub-goal that promises less than this for the top goal is not worth a system.
-LEAST_WORTH = 0.003
+#: A sub-goal is not worth a system if, however long it takes, it serves the top goal this seldom.
+LEAST_USE = 0.03
 #: A rule that succeeds less often than this describes luck.
 LEAST_CHANCE = 0.02
+#: So does one with less than this share of the chance of a rule that nearly always applies.
+LEAST_SHARE = 0.4
+#: A predicate with this much persistence outlasts the pursuit of another.
+LASTING = 0.4
+#: A long shot is worth a detour only for a condition that holds less often than this.
+RARE = 0.3
 
 #: Each goal's rules, the greatest promise first. Superiors come before their subordinates.
 Outline = dict[Conjunction, list[Regularity]]
-_Promising = list[tuple[float, Finding]]
+
+
+class _Candidate(NamedTuple):
+    """A goal waiting to be taken up."""
+
+    #: Less the top goal's forecast once this one is reached, so that a heap yields the best.
+    cost: float
+    #: How often it serves the top goal: its worth without the discount.
+    use: float
+    goal: Conjunction
+    #: Goals in one branch are alternatives: each is a way to the goal at the branch's head.
+    branch: Conjunction
+
+
+@dataclass(slots=True)
+class _Branch:
+    #: The worth of rules that nearly always apply. A sub-goal has to beat it.
+    floor: float
+    #: Its goals so far. A rule that starts from one of them would be a step back.
+    better: Conjunction = 0
+
+
+class _Draft(NamedTuple):
+    promise: float
+    finding: Finding
+    #: The conditions that may be pursued, in order.
+    needs: list[Conjunction]
 
 
 def discover(theory: Theory, top: Conjunction, discount: float) -> Outline:
     outline: Outline = {}
     reachable = 0
-    for goal, findings in reversed(_take_up(theory, top, discount).items()):
+    for goal, drafts in reversed(_take_up(theory, top, discount).items()):
         outline[goal] = []
-        for promise, finding in findings:
-            subgoals = list(each(finding.conditions & reachable))
-            if len(subgoals) > 1:
-                # What lasts comes first, so that it still holds when the rest is reached.
-                subgoals.sort(key=theory.persistence, reverse=True)
-            premise = finding.conditions & ~reachable, tuple(subgoals), (finding.action,)
+        for promise, finding, needs in drafts:
+            subgoals = tuple(need for need in needs if need & reachable)
+            premise = finding.conditions - sum(subgoals), subgoals, (finding.action,)
             outline[goal].append(Regularity(*premise, goal, finding.hits, finding.trials, promise))
-        if findings:
+        if drafts:
             reachable |= goal
     wanted = {top}
     for goal, rules in reversed(outline.items()):
@@ -44,35 +75,61 @@ def discover(theory: Theory, top: Conjunction, discount: float) -> Outline:
     return {goal: rules for goal, rules in reversed(outline.items()) if goal in wanted}
 
 
-def _take_up(theory: Theory, top: Conjunction, discount: float) -> dict[Conjunction, _Promising]:
-    """The goals that serve the top one, the worthiest first, each with its findings."""
-    found: dict[Conjunction, _Promising] = {}
-    # Goals in one branch are alternatives: reaching any of them is a way to the branch's head.
-    branches: dict[Conjunction, Conjunction] = {}
-    queue = [(-1.0, top, top)]
+def _take_up(theory: Theory, top: Conjunction, discount: float) -> dict[Conjunction, list[_Draft]]:
+    """The goals that serve the top one, the worthiest first, each with its rules."""
+    found: dict[Conjunction, list[_Draft]] = {}
+    branches = {top: _Branch(0.0)}
+    queue = [_Candidate(-1.0, 1.0, top, top)]
     while queue and len(found) < MOST_GOALS:
-        cost, goal, head = heapq.heappop(queue)
+        cost, use, goal, head = heapq.heappop(queue)
         if goal in found:
             continue
-        better = branches[head] = branches.get(head, 0) | (goal if goal.bit_count() == 1 else 0)
-        found[goal] = _promising(theory, goal, better, discount)
-        for promise, finding in found[goal]:
-            worth, needs = -cost * promise, finding.conditions & theory.vocabulary.present
-            for need in each(needs if worth >= LEAST_WORTH else 0):
-                if worth * (1 - theory.frequency(need)) >= LEAST_WORTH:
-                    heapq.heappush(queue, (-worth, need, head if need == needs else need))
+        branch, single = branches[head], goal.bit_count() == 1 and goal != REWARD
+        branch.better |= goal if single else 0
+        findings = [f for f in theory.findings(goal) if not f.conditions & branch.better]
+        found[goal] = drafts = _drafts(theory, findings, discount)
+        for promise, finding, _ in drafts:
+            if _is_fallback(theory, finding):
+                branch.floor = max(branch.floor, -cost * promise)
+        unmet = theory.vocabulary.negation(goal) if single else 0
+        for promise, finding, needs in drafts:
+            worth = -cost * promise
+            for need in needs if worth > branch.floor else ():
+                others = finding.conditions - need
+                lacking = 1 - theory.frequency(need, given=others | unmet)
+                need_use = use * promise / discount * lacking
+                if worth * lacking > branch.floor and need_use >= LEAST_USE:
+                    need_head = head if len(needs) == 1 else need
+                    branches.setdefault(need_head, _Branch(branch.floor))
+                    heapq.heappush(queue, _Candidate(-worth, need_use, need, need_head))
     return found
 
 
-def _promising(
-    theory: Theory, goal: Conjunction, better: Conjunction, discount: float
-) -> _Promising:
-    """The goal's findings with their promise, but for those that start from a better goal."""
-    findings = [
-        finding
-        for finding in theory.findings(goal)
-        if finding.chance >= LEAST_CHANCE and not finding.conditions & better
-    ]
-    scale = max(finding.stake for finding in findings) if findings and goal & REWARD else 1.0
-    promises = [(discount * f.chance * f.stake / scale, f) for f in findings]
-    return sorted(promises, key=lambda pair: -pair[0])
+def _drafts(theory: Theory, findings: list[Finding], discount: float) -> list[_Draft]:
+    fallback = max((f.chance for f in findings if _is_fallback(theory, f)), default=0)
+    findings = [f for f in findings if f.chance >= max(LEAST_CHANCE, LEAST_SHARE * fallback)]
+    scale = discount / max((finding.stake for finding in findings), default=1)
+    drafts = [_Draft(scale * f.chance * f.stake, f, _needs(theory, f)) for f in findings]
+    return sorted(drafts, key=lambda draft: -draft.promise)
+
+
+def _is_fallback(theory: Theory, finding: Finding) -> bool:
+    """Whether it is a long shot that applies most of the time."""
+    cases = len(theory.evidence[finding.action].records)
+    return 2 * finding.hits < finding.trials and 2 * finding.trials > cases
+
+
+def _needs(theory: Theory, finding: Finding) -> list[Conjunction]:
+    """The lasting conditions, the most lasting first, and the rarest of the fleeting ones.
+
+    Reaching a second fleeting condition would undo the first.
+    """
+    needs = list(each(finding.conditions & theory.vocabulary.present))
+    if 2 * finding.hits < finding.trials:
+        needs = [need for need in needs if theory.frequency(need) < RARE]
+    if len(needs) < 2:
+        return needs
+    persistence = {need: theory.persistence(need) for need in needs}
+    lasting = sorted((n for n in needs if persistence[n] >= LASTING), key=lambda n: -persistence[n])
+    fleeting = sorted((n for n in needs if persistence[n] < LASTING), key=theory.frequency)
+    return lasting + fleeting[:1]

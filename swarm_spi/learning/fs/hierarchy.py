@@ -1,4 +1,4 @@
-"""The functional systems under one goal, and the checking of their results."""
+"""The functional systems under one goal on one body, and the checking of their results."""
 
 import math
 
@@ -28,18 +28,23 @@ class _Book:
             surprise = 0.0
             self._theory.doubt(rule.goal, action)
         self._surprise[action] = surprise
+        self._theory.check(action, expected, achieved)
 
 
 class Hierarchy:
-    """``root`` stays the same object while the rules and subordinates under it change."""
+    """Pursues its top goal again and again, while the rules and sub-goals under it change."""
 
     def __init__(self, goal: Conjunction, theory: Theory, body: Body, patience: int) -> None:
         self.outline: Outline = {goal: []}
+        #: The revision of the theory from which the outline was drawn.
+        self.revision = -1
         self._books: dict[Conjunction, _Book] = {}
         self._systems: dict[Conjunction, FunctionalSystem] = {}
         self._theory = theory
         self._body = body
         self._patience = patience
+        self._request = 0
+        self._worked = -1
         self.root = self._system(goal)
 
     def adopt(self, outline: Outline) -> None:
@@ -49,7 +54,20 @@ class Hierarchy:
         for goal, rules in outline.items():
             self._system(goal)
             self._books[goal].rules = rules
-        self.outline = outline
+        self.outline, self.revision = outline, self._theory.revision
+
+    def work(self) -> bool:
+        """Put this step's choice in the body. Return whether the goal had to be given up."""
+        body, root = self._body, self.root
+        result = root.result(self._request) if self._worked == body.time - 1 else True
+        self._worked = body.time
+        if result is not None:
+            self._request += 1
+            root.pursue(self._request)
+            body.choice = None
+            if result:
+                root.result(self._request)
+        return result is False
 
     def _system(self, goal: Conjunction) -> FunctionalSystem:
         if goal not in self._systems:

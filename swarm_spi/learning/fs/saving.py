@@ -18,7 +18,7 @@ class _SavedRule:
 
     conditions: tuple[int, ...]
     subgoals: tuple[int, ...]
-    action: int
+    actions: tuple[int, ...]
     goal: int
     hits: int
     trials: int
@@ -41,7 +41,7 @@ def dump(theory: Theory, rules: Sequence[Regularity]) -> dict[str, Any]:
             {
                 "conditions": [_number(predicate) for predicate in each(rule.conditions)],
                 "subgoals": [_number(subgoal) for subgoal in rule.subgoals],
-                "action": rule.actions[0],
+                "actions": list(rule.actions),
                 "goal": _number(rule.goal),
                 "hits": rule.hits,
                 "trials": rule.trials,
@@ -53,7 +53,7 @@ def dump(theory: Theory, rules: Sequence[Regularity]) -> dict[str, Any]:
 
 
 def load(state: Mapping[str, Any], theory: Theory) -> tuple[Outline, list[Regularity]]:
-    """Fill an empty theory; return the rules for the reward and those that bar actions."""
+    """Fill an empty theory; return the rules for the reward and the cautions."""
     saved = build(_Saved, state)
     if saved.memory != (memory := theory.vocabulary.memory):
         raise ValueError(f"it was learned with memory {saved.memory}, not {memory}")
@@ -64,25 +64,26 @@ def load(state: Mapping[str, Any], theory: Theory) -> tuple[Outline, list[Regula
             raise ValueError(f"record {start // length + 1} is malformed")
         theory.add(action, record)
     outline: Outline = {REWARD: []}
-    bars: list[Regularity] = []
+    cautions: list[Regularity] = []
     for rule in (_regularity(rule, theory) for rule in saved.rules):
-        is_bar = rule.goal in (PENALTY, NO_CHANGE) and not rule.subgoals
-        (bars if is_bar else outline.setdefault(rule.goal, [])).append(rule)
+        is_caution = rule.goal in (PENALTY, NO_CHANGE) and not rule.subgoals
+        (cautions if is_caution else outline.setdefault(rule.goal, [])).append(rule)
     _check_order(outline, theory.vocabulary.present)
-    return outline, bars
+    return outline, cautions
 
 
 def _regularity(rule: _SavedRule, theory: Theory) -> Regularity:
     numbers = (*rule.conditions, *rule.subgoals, rule.goal)
     if not (
         all(0 <= number < 2 * theory.vocabulary.size for number in numbers)
-        and 0 <= rule.action < len(theory.evidence)
+        and 0 < len(rule.actions) <= 2
+        and all(0 <= action < len(theory.evidence) for action in rule.actions)
         and 0 < rule.hits <= rule.trials < 2**53
         and 0 < rule.promise <= 1
     ):
         raise ValueError(f"a rule is malformed: {asdict(rule)}")
     conditions = sum(1 << number for number in set(rule.conditions))
-    premise = conditions, tuple(1 << number for number in rule.subgoals), (rule.action,)
+    premise = conditions, tuple(1 << number for number in rule.subgoals), rule.actions
     return Regularity(*premise, 1 << rule.goal, rule.hits, rule.trials, rule.promise)
 
 

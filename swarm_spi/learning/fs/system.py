@@ -29,6 +29,10 @@ class Regularity:
     #: The rule's forecast once its sub-goals are reached. Setting it to 0 withdraws the rule.
     promise: float
 
+    @property
+    def is_long_shot(self) -> bool:
+        return 2 * self.hits < self.trials
+
 
 class Subordinate(Protocol):
     """What a system needs of one below it. Every call returns at once."""
@@ -106,6 +110,7 @@ class FunctionalSystem:
         self._requests_made = 0
         self._started = self._polled = self._progressed = self._chosen = -1
         self._high = 0.0
+        self._barred = body.barred
         self._choice: tuple[float, Regularity | None] = (0.0, None)
 
     def forecast(self) -> float:
@@ -116,7 +121,7 @@ class FunctionalSystem:
     def choose(self) -> tuple[float, Regularity | None]:
         """The best forecast among the rules that apply now, and the rule that makes it."""
         body = self._body
-        if self._chosen != body.time:
+        if self._chosen != body.time or self._barred is not body.barred:
             best, choice, situation = 0.0, None, body.situation
             for rule in self.rulebook.rules:
                 value = rule.promise
@@ -127,7 +132,7 @@ class FunctionalSystem:
                         value *= self.subordinates[subgoal].forecast() or FAINT
                     if value > best and not (body.barred and self._is_barred(rule)):
                         best, choice = value, rule
-            self._chosen, self._choice = body.time, (best, choice)
+            self._chosen, self._barred, self._choice = body.time, body.barred, (best, choice)
         return self._choice
 
     def pursue(self, request: int) -> None:

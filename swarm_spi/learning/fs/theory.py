@@ -4,6 +4,7 @@ Rules are induced again when an action's evidence has grown by a fraction, less 
 come out the same, and at once when results contradict them.
 """
 
+import math
 import statistics
 from dataclasses import dataclass
 
@@ -11,13 +12,30 @@ import numpy as np
 
 from swarm_spi.learning.fs.evidence import Cases, Evidence
 from swarm_spi.learning.fs.induction import induce
-from swarm_spi.learning.fs.predicates import NO_CHANGE, PENALTY, REWARD, Conjunction, Vocabulary
+from swarm_spi.learning.fs.predicates import (
+    NO_CHANGE,
+    OUTCOMES,
+    PENALTY,
+    REWARD,
+    Conjunction,
+    Vocabulary,
+)
 from swarm_spi.learning.fs.records import RecordFormat
 
 #: Less new evidence than this fraction seldom changes a rule.
 GROWTH = 0.15
 #: Rules that came out the same twice are kept this many times as long.
 SETTLED = 4
+#: A goal that is seldom reached has its rules induced again when its cases grow by this factor.
+NEWS = 1.5
+#: Only the failures of rules at least this probable can show that the world has changed.
+RELIABLE = 0.75
+#: Surprise is in nats. One failure adds at most this much, and one success takes back this much.
+SHOCK, REASSURANCE = 3.0, 2.0
+#: This much calls for an experiment, which parts robots that move as one and rob each other.
+STARTLING = 4.0
+#: This much, in spite of the experiments, shows that the world has changed.
+CHANGED = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +60,9 @@ class _Entry:
     findings: list[Finding]
     #: The action's total of records at which these are out of date.
     expires: float
+    #: How many cases reached the goal, and the total of records when that was last compared.
+    hits: int
+    compared: int
 
 
 class Theory:
@@ -55,7 +76,13 @@ class Theory:
         self.usual = 0.0
         #: Whether it is time to ``update``.
         self.due = False
+        #: How many updates there have been.
+        self.revision = 0
+        #: Set when reliable rules keep failing, for whoever chooses the next action to clear.
+        self.startled = False
         self._significance = significance
+        #: By action: the surprise at its recent results, and its total of records before them.
+        self._surprise = [(0.0, 0)] * len(self.evidence)
         self._checkpoints = [1.0] * len(self.evidence)
         self._entries: list[dict[Conjunction, _Entry]] = [{} for _ in self.evidence]
 
@@ -72,15 +99,28 @@ class Theory:
         self._checkpoints[action] = 1
         self.due = True
 
-    def forget(self, action: int, keep: int) -> None:
-        """The action no longer does what it did: trust only its latest records."""
-        self.evidence[action].keep_latest(keep)
-        self._entries[action].clear()
-        self.doubt(REWARD, action)
+    def check(self, action: int, expected: float, achieved: bool) -> None:
+        """Weigh a rule's result. If the action no longer does what it did, forget what it did."""
+        if expected < RELIABLE:
+            return
+        evidence = self.evidence[action]
+        surprise, since = self._surprise[action]
+        if not surprise:
+            since = evidence.total - 1
+        shock = -REASSURANCE if achieved else min(SHOCK, -math.log(1 - expected))
+        surprise = max(0, surprise + shock)
+        self.startled = not achieved and surprise >= STARTLING
+        if surprise > CHANGED:
+            surprise = 0.0
+            evidence.keep_latest(evidence.total - since)
+            self._entries[action].clear()
+            self.doubt(REWARD, action)
+        self._surprise[action] = surprise, since
 
     def update(self) -> None:
         """Take in the records of every action that has enough new ones."""
         self.due = False
+        self.revision += 1
         for action, evidence in enumerate(self.evidence):
             if evidence.total >= self._checkpoints[action]:
                 evidence.digest()
@@ -94,31 +134,61 @@ class Theory:
         found = []
         for action, evidence in enumerate(self.evidence):
             entry = self._entries[action].get(goal)
+            if entry and entry.compared != evidence.digested:
+                entry.compared = evidence.digested
+                if self.reached(goal, evidence).bit_count() > NEWS * entry.hits:
+                    entry.expires = 0
             if not entry or evidence.digested >= entry.expires:
-                findings = self._induce(goal, action)
+                reached = self.reached(goal, evidence)
+                findings = self._induce(goal, action, reached)
                 settled = entry and _conditions(findings) == _conditions(entry.findings)
-                life = GROWTH * len(evidence.records) * (SETTLED if settled else 1)
-                entry = _Entry(findings, evidence.digested + max(life, 1))
+                life = max(1, GROWTH * len(evidence.records) * (SETTLED if settled else 1))
+                now = evidence.digested
+                entry = _Entry(findings, now + life, reached.bit_count(), now)
                 self._entries[action][goal] = entry
             found += entry.findings
         return found
 
-    def frequency(self, predicate: Conjunction) -> float:
-        held = sum(evidence.where(predicate).bit_count() for evidence in self.evidence)
-        return held / sum(evidence.everything.bit_count() for evidence in self.evidence)
+    def reached(self, goal: Conjunction, evidence: Evidence) -> Cases:
+        """The cases in which the action brought the goal about."""
+        if goal == PENALTY:
+            return evidence.paid_under(self.usual)
+        if goal == NO_CHANGE:
+            return evidence.unchanged & ~evidence.paid_over(self.usual)
+        cases = evidence.led_to(goal & self.vocabulary.present)
+        return cases & evidence.paid_over(self.usual) if goal & REWARD else cases
+
+    def commonest(self) -> Conjunction:
+        """The value that each sensor takes most often."""
+
+        def count(predicate: Conjunction) -> int:
+            index = predicate.bit_length() - 1 - OUTCOMES
+            return sum(evidence.before[index].bit_count() for evidence in self.evidence)
+
+        return sum(max(values, key=count) for values in self.vocabulary.readings)
+
+    def frequency(self, conjunction: Conjunction, given: Conjunction = 0) -> float:
+        held = cases = 0
+        for evidence in self.evidence:
+            among = evidence.where(given)
+            cases += among.bit_count()
+            held += (among & evidence.where(conjunction)).bit_count()
+        return held / (cases + 1)
 
     def persistence(self, predicate: Conjunction) -> float:
-        """The chance that a predicate which holds still holds after a step."""
-        held = kept = 0
+        """How much likelier a predicate is to hold after a step if it held before it."""
+        cases = held = kept = gained = 0
         for evidence in self.evidence:
-            cases = evidence.where(predicate)
-            held += cases.bit_count()
-            kept += (cases & evidence.led_to(predicate)).bit_count()
-        return kept / (held + 1)
+            before, after = evidence.where(predicate), evidence.led_to(predicate)
+            cases += evidence.everything.bit_count()
+            held += before.bit_count()
+            kept += (before & after).bit_count()
+            gained += (after & ~before).bit_count()
+        return kept / (held + 1) - gained / (cases - held + 1)
 
-    def _induce(self, goal: Conjunction, action: int) -> list[Finding]:
+    def _induce(self, goal: Conjunction, action: int, reached: Cases) -> list[Finding]:
         evidence = self.evidence[action]
-        reached, cases = self._reached(goal, evidence), evidence.everything
+        cases = evidence.everything
         if goal & self.vocabulary.present == goal:
             cases &= ~evidence.where(goal)
         findings = []
@@ -133,14 +203,6 @@ class Theory:
             counts = hits.bit_count(), covered.bit_count()
             findings.append(Finding(conditions, action, *counts, stake))
         return findings
-
-    def _reached(self, goal: Conjunction, evidence: Evidence) -> Cases:
-        if goal == PENALTY:
-            return evidence.paid_under(self.usual)
-        if goal == NO_CHANGE:
-            return evidence.unchanged() & ~evidence.paid_over(self.usual)
-        cases = evidence.led_to(goal & ~REWARD)
-        return cases & evidence.paid_over(self.usual) if goal & REWARD else cases
 
 
 def _conditions(findings: list[Finding]) -> list[Conjunction]:
