@@ -12,7 +12,7 @@ from swarm_spi.settings import setting
 
 Message = TypeVar("Message")
 
-# Senders need not be placed, so what is remembered about them needs a bound of its own.
+#: Senders need not be placed, so what is remembered about them needs a bound of its own.
 MOST_REMEMBERED = 100_000
 
 
@@ -106,6 +106,12 @@ class Radio(Generic[Message]):
                 memory.clear()
         return [delivery for delivery in arrived if delivery[0] in self._positions]
 
+    def is_deaf(self, sender: int, receiver: int) -> bool:
+        """Whether this is the dead direction of a one-way link. The seed fixes it for good."""
+        draw = random.Random(f"{self._seed} {sorted((sender, receiver))}").random()
+        half = self.settings.one_way / 2
+        return draw < half if sender < receiver else draw >= 1 - half
+
     def _square(self, x: float, y: float) -> tuple[float, float]:
         return x // self.settings.range, y // self.settings.range
 
@@ -120,15 +126,9 @@ class Radio(Generic[Message]):
                 for receiver in self._squares.get(square, ())
                 if math.dist((x, y), self._positions[receiver]) <= self.settings.range
                 and receiver != sender
-                and not (self.settings.one_way and self._is_deaf(sender, receiver))
+                and not (self.settings.one_way and self.is_deaf(sender, receiver))
             )
         return audience
-
-    def _is_deaf(self, sender: int, receiver: int) -> bool:
-        """Whether this is the dead direction of a one-way link. The seed fixes it for good."""
-        draw = random.Random(f"{self._seed} {sorted((sender, receiver))}").random()
-        half = self.settings.one_way / 2
-        return draw < half if sender < receiver else draw >= 1 - half
 
     def _in_outage(self, sender: int, receiver: int) -> bool:
         """Gilbert's two-state channel, advanced by the ticks since the link was last used."""

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-# The most robots that a beacon lists, and so the most neighbours that a robot keeps.
+from swarm_spi.hierarchy.label import PREFER
+
+#: The most robots that a beacon lists, and so the most neighbours that a robot keeps.
 MOST_NEIGHBOURS = 64
 LARGEST_ID = 2**32 - 1
-# Sizes and hops travel in 16 bits.
+#: Sizes and hops travel in 16 bits.
 LARGEST_GROUP = 2**16 - 1
 
 
@@ -36,6 +38,21 @@ class Beacon:
     heard: tuple[int, ...]
     behind: bytes
     beside: bytes
+
+    def is_possible(self) -> bool:
+        """Whether a robot could have sent this. What passes is safe to add to and pass on."""
+        return (
+            0 < self.id <= LARGEST_ID
+            and 0 < self.leader <= LARGEST_ID
+            and 0 <= self.leader_boot <= LARGEST_ID
+            and 0 <= self.sequence <= LARGEST_ID
+            and 0 <= self.distance <= self.hops < LARGEST_GROUP
+            and 0 < self.weight <= LARGEST_GROUP
+            and 0 < self.size <= LARGEST_GROUP
+            and 0 <= self.rank <= PREFER
+            and self.term >= 0
+            and len(self.heard) <= MOST_NEIGHBOURS
+        )
 
 
 def tag(robot_id: int, boot: int) -> int:

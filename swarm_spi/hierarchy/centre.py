@@ -7,19 +7,21 @@ once however many ways it flows, a weight is a set of robots, hashed to one bit 
 
 import math
 
-from swarm_spi.hierarchy.links import Link, LinkTable
+from swarm_spi.hierarchy.link import Link
+from swarm_spi.hierarchy.links import LinkTable
 
 BITS = 256
 BYTES = BITS // 8
-# A takeover must bring this share of the group a hop nearer, net, for each hop that the lead moves.
+#: For each hop that the lead moves, it must come a hop nearer to this share of the group, net.
+#: That is enough to outweigh a robot counted twice, and leaves the leader close to the best.
 MARGIN = 0.1
-# It must also exceed the error of counting by bits, by this many standard deviations.
+#: It must also exceed the error of counting by bits, by this many standard deviations.
 DEVIATIONS = 2.5
-# A robot takes over after being the best placed for this many holds, plus a round trip to the
-# leader: by then the weights have settled.
+#: A robot takes over after being the best placed for this many holds, plus a round trip to the
+#: leader: by then the weights have settled.
 HOLDS_TO_SETTLE = 2
-# Among moving robots the centre moves too, and a change of leader costs more than it gains. Each
-# neighbour lately lost lengthens the wait by this many times, up to the longest.
+#: Among moving robots the centre moves too, and a change of leader costs more than it gains. Each
+#: neighbour lately lost lengthens the wait by this many times, up to the longest.
 WAIT_PER_CHURN = 4
 LONGEST_WAIT = 600
 

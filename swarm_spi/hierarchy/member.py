@@ -11,15 +11,12 @@ from swarm_spi.errors import SettingError
 from swarm_spi.hierarchy.beacon import LARGEST_GROUP, LARGEST_ID, Beacon
 from swarm_spi.hierarchy.census import Census
 from swarm_spi.hierarchy.centre import Centre
-from swarm_spi.hierarchy.label import NEVER, RANKS
-from swarm_spi.hierarchy.links import Link, LinkTable
+from swarm_spi.hierarchy.label import NEVER, RANKS, Reign
+from swarm_spi.hierarchy.link import Link
+from swarm_spi.hierarchy.links import LinkTable
 from swarm_spi.hierarchy.route import Route
 from swarm_spi.hierarchy.seats import Seats
 from swarm_spi.hierarchy.settings import HierarchySettings, Lead
-
-# Ticks that an orphan waits beyond the hold before it claims the lead: time for a child to find
-# another way to the leader and to say so.
-DETOUR = 0
 
 
 class State(str, Enum):
@@ -59,13 +56,15 @@ class Member:
         self.settings = settings
         self.lead = lead
         self._links = LinkTable(self.id, self.boot)
-        reign = (0, RANKS[lead], self.id, self.boot)
+        reign = Reign(0, RANKS[lead], self.id, self.boot)
         self._route = Route(self._links, reign, limited=settings.links > 0)
         self._seats = Seats(settings.links)
         self._census = Census()
         self._centre = Centre(self._links)
         self._group: list[Link] = []  # the neighbours that have our leader
         self._weight = 1
+        self._rival = 0
+        self._has_heard = False
 
     @property
     def lead(self) -> Lead:
@@ -81,8 +80,8 @@ class Member:
     @property
     def leader(self) -> int | None:
         """None only where nobody may lead, and for a robot that stands aside."""
-        _, rank, leader, _ = self._route.label[0]
-        return None if rank == NEVER or self._links.aside else leader
+        reign = self._route.reign
+        return None if reign.rank == NEVER or self._links.aside else reign.leader
 
     @property
     def parent(self) -> int | None:
@@ -129,7 +128,7 @@ class Member:
     @property
     def depth(self) -> int:
         """Tree links between this robot and its leader."""
-        return -self._route.label[2]
+        return self._route.hops
 
     @property
     def size(self) -> int:
@@ -149,7 +148,7 @@ class Member:
     @property
     def dropped(self) -> dict[str, int]:
         """How many beacons were not used, by the value of their ``Drop``."""
-        return dict(self._links.dropped)
+        return {drop.value: count for drop, count in self._links.dropped.items()}
 
     @property
     def duplicates(self) -> frozenset[int]:
@@ -161,95 +160,107 @@ class Member:
         self._links.receive(beacon)
 
     def tick(self, elapsed: int = 1) -> Beacon:
-        """Advance by ``elapsed`` periods, more than one if the process was held up."""
-        route, census = self._route, self._census
-        self._links.tick(max(elapsed, 1), route.label[0], route.parent)
-        route.follow(census.size if route.leading and census.counted else 0)
-        if route.parent:
-            census.copy(route.parent.beacon)
-        self._consider_leading()
+        """Advance one period, ``elapsed`` periods after the last if the process was held up.
+
+        Silence is counted in the ticks that ran, so no jump of a clock can expire a link.
+        """
+        links, route = self._links, self._route
+        if elapsed > links.hold:
+            self._census = Census()  # the others have given us up, and may have a new leader
+        links.tick(route.reign, route.parent)
+        if not self._has_heard and links.heard:
+            self._arrive()
+        route.follow(self._census)
+        if not route.leading:
+            self._tick_follower()
         self._gather()
         if route.leading:
             self._tick_leader()
         else:
-            may_lead = census.counted and RANKS[self._lead] == route.label[0][1] != NEVER
-            self._centre.weigh(self._group, self.depth, census.size, may_lead)
+            census = self._census
+            may_lead = census.counted and RANKS[self._lead] == route.reign.rank != NEVER
+            self._centre.weigh(self._group, route.hops, census.size, may_lead)
         return self._beacon()
 
-    def _consider_leading(self) -> None:
+    def _arrive(self) -> None:
+        """Stand for election, unless the first robots that we hear have begun one without us."""
+        self._has_heard = True
+        if not any(link.reign.term for link in self._links.heard):
+            self._become_leader(1)
+
+    def _tick_follower(self) -> None:
         route = self._route
-        if route.leading:
-            return
-        term, rank, _, _ = route.label[0]
-        if route.parent is None:
-            if route.starved > self._links.hold + DETOUR:
-                self._census = Census()
-                self._become_leader(term + 1)
-        elif RANKS[self._lead] > rank or self._centre.is_due():
-            self._become_leader(term + 1)
+        if route.parent:
+            self._census.copy(route.parent.beacon)
+            if RANKS[self._lead] > route.reign.rank or self._centre.is_due():
+                self._become_leader(route.reign.term + 1)
+        elif route.starved >= self._links.hold:
+            self._census = Census()
+            self._become_leader(route.reign.term + 1)
 
     def _become_leader(self, term: int) -> None:
         if not self._route.leading:
             self._census.restart()
             self._centre.reset()
-        self._route.lead((term, RANKS[self._lead], self.id, self.boot))
+        self._route.lead(Reign(term, RANKS[self._lead], self.id, self.boot))
 
     def _gather(self) -> None:
         """Take in what flows up the tree: children, their weights and their rivals."""
         route, links = self._route, self._links
-        head = route.label[0][2:]
-        self._group = [link for link in links.mutual if link.head == head]
-        suitors = [link for link in self._group if link.beacon.parent == links.tag]
-        weight = 1
+        group, tag = route.group, links.tag
+        self._group = [link for link in links.mutual if link.group == group]
+        suitors = [link for link in links.mutual if link.beacon.parent == tag]
+        weight, rival = 1, route.rival
         for link in suitors:
-            weight += link.beacon.weight
-            route.rival = max(route.rival, link.beacon.rival)
+            if link.group == group and links.now - link.heard_at <= links.patience:
+                weight += link.beacon.weight
+                rival = max(rival, link.beacon.rival)
         self._weight = min(weight, LARGEST_GROUP)
+        self._rival = rival if rival > route.reign.term else 0
         seated = route.is_admitted_by(route.parent) if route.parent else route.leading
         self._seats.assign(suitors, route.leading, seated, links.hold)
 
     def _tick_leader(self) -> None:
-        route, census = self._route, self._census
-        term, rank, _, _ = route.label[0]
-        before = census.counted and census.size
-        census.count(self._weight, self._links.hold)
-        needed = route.rival
-        if census.counted and census.size != before:
-            # The term gains the new size. So the larger part of a split group tends to have the
-            # higher term, and when the parts meet again the smaller joins without a round trip.
-            needed = max(needed, term + census.size)
-        if needed > term or rank != RANKS[self._lead]:
-            self._become_leader(max(needed, term + 1))
-        route.announce()
+        links, reign, census = self._links, self._route.reign, self._census
+        term = reign.term + (reign.rank != RANKS[self._lead])
+        if census.count(self._weight, links.hold, links.patience):
+            # So the larger part of a split group tends to have the higher term, and when the
+            # parts meet again, the smaller joins without a rival's round trip to this leader.
+            term += census.size
+        if census.is_borne_out_by(self._weight):
+            term = max(term, self._rival)
+        if term > reign.term:
+            self._become_leader(term)
+        self._route.announce()
 
     def _beacon(self) -> Beacon:
         links, route, centre = self._links, self._route, self._centre
-        (term, rank, leader, leader_boot), sequence, minus_hops = route.label
         admitted = self._seats.children if self.settings.links else []
-        heard = admitted + [link for link in links.heard if link not in admitted]
+        heard = [link.tag for link in admitted]
+        heard += [link.tag for link in links.heard if link not in admitted]
         duplicate, duplicate_boot = links.twins.report(links.now)
         return Beacon(
-            term=term,
-            rival=route.rival if route.rival > term else 0,
+            term=route.reign.term,
+            rival=self._rival,
             id=self.id,
             boot=self.boot,
             counter=links.now % 2**32,
-            leader=leader,
-            leader_boot=leader_boot,
-            sequence=sequence,
+            leader=route.reign.leader,
+            leader_boot=route.reign.boot,
+            sequence=route.sequence,
             parent=route.parent.tag if route.parent else 0,
             duplicate=duplicate,
             duplicate_boot=duplicate_boot,
-            hops=-minus_hops,
+            hops=route.hops,
             distance=centre.distance,
             weight=self._weight,
             size=self._census.size,
             gain=centre.gain,
-            rank=rank,
+            rank=route.reign.rank,
             admitted=len(admitted),
             room=self._seats.room,
             counted=self._census.counted,
-            heard=() if links.aside else tuple([link.tag for link in heard]),
+            heard=() if links.aside else tuple(heard),
             behind=centre.behind,
             beside=centre.beside,
         )

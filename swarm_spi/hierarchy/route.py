@@ -1,15 +1,18 @@
 """Which leader a robot follows, and through which parent."""
 
+from swarm_spi.hierarchy.beacon import Beacon
+from swarm_spi.hierarchy.census import Census, outnumbers
 from swarm_spi.hierarchy.label import Label, Reign
-from swarm_spi.hierarchy.links import Link, LinkTable
+from swarm_spi.hierarchy.link import Link
+from swarm_spi.hierarchy.links import LinkTable
 
-# A group outnumbers another when it is this many times larger. Counts lag and briefly count a
-# moving robot twice, so groups nearer in size than this merge by label, which cannot seesaw.
-OUTNUMBER = 1.1
-# A new parent's link must be this good, as a share of the best on offer; a present parent's may
-# be somewhat worse, so that noise in the estimates does not swap them.
+#: A new parent's link must be this good, as a share of the best on offer; a present parent's may
+#: be somewhat worse, so that noise in the estimates does not swap them.
 GOOD_ENOUGH_TO_TAKE = 0.5
 GOOD_ENOUGH_TO_KEEP = 0.3
+#: After joining a group, a robot keeps a working parent for this many holds before it looks for a
+#: better one. On a bad radio, the whole tree then stands sooner.
+HOLDS_TO_SETTLE = 2
 
 
 class Route:
@@ -17,45 +20,43 @@ class Route:
 
     def __init__(self, links: LinkTable, reign: Reign, limited: bool) -> None:
         self._links = links
+        self._id = reign.leader
         self._limited = limited
-        self._own_head = reign[2:]
-        self.label: Label = (reign, 0, 0)
-        self.parent: Link | None = None
-        self._joined_at = 0
-        self.leading = True
+        self._settling_until = 0
         self.starved = 0  # ticks without news of the leader
-        self.rival = 0  # the term that our leader needs, to absorb a group that we turned down
+        self.rival = 0  # the term that our leader needs, to absorb a group that we turn down
+        self.lead(reign)
 
     def lead(self, reign: Reign) -> None:
         """Start a reign higher than the present one."""
-        self.label, self.parent, self.leading = (reign, 0, 0), None, True
+        self.reign, self.sequence, self.hops = reign, 0, 0
+        self.group = self._links.tag  # the leader's tag
+        self.parent: Link | None = None
+        self.leading = True
 
     def announce(self) -> None:
         """As the leader, issue the next sequence: the proof of life that flows down the tree."""
-        self.label = (self.label[0], self.label[1] + 1, 0)
+        self.sequence += 1
 
-    def follow(self, own_size: int) -> None:
-        """Choose a parent, if any is eligible. ``own_size`` is a leader's settled count, else 0."""
+    def follow(self, census: Census) -> None:
+        """Choose a parent, if any neighbour is eligible."""
         self.starved += 1
-        label = self.label
+        self.rival = 0
+        label: Label = (self.reign, self.sequence, -self.hops)
         offers = [link for link in self._links.mutual if link.label > label]
-        head = label[0][2:]
-        if self.leading or any(link.head != head for link in offers):
-            offers = self._offers_of_best_group(offers, own_size)
+        for link in offers:
+            if link.group != self.group or self.leading:
+                offers = self._of_best_group(offers, census)
+                break
         if not offers:
             self.parent = None
             return
-        self.leading = False
         present = self.parent if self.parent in offers else None
-        if offers[0].head != head:
-            self._joined_at = self._links.now
-        wanted = self._preferred(offers[0].head, present)
+        wanted = self._preferred(offers[0].group, present) or present
         if wanted and wanted.label > label:
             self._take(wanted)
         elif not present:
             self._take(max(offers, key=lambda link: (link.label, link.id)))
-        elif not wanted:
-            self._take(present)
         # Otherwise a better parent's news lags behind ours. Our label waits for it to catch up.
 
     def is_admitted_by(self, link: Link) -> bool:
@@ -63,59 +64,68 @@ class Route:
         return not self._limited or self._links.tag in beacon.heard[: beacon.admitted]
 
     def _take(self, parent: Link) -> None:
-        reign, sequence, minus_hops = parent.label
-        if sequence != self.label[1] or reign != self.label[0]:
+        beacon = parent.beacon
+        if parent.group != self.group:
+            self._settling_until = self._links.now + HOLDS_TO_SETTLE * self._links.hold
+        if beacon.sequence != self.sequence or parent.reign != self.reign:
             self.starved = 0
-        self.parent, self.label = parent, (reign, sequence, minus_hops - 1)
+        self.reign, self.sequence, self.hops = parent.reign, beacon.sequence, beacon.hops + 1
+        self.group, self.parent, self.leading = parent.group, parent, False
 
-    def _offers_of_best_group(self, offers: list[Link], own_size: int) -> list[Link]:
-        """The offers of the highest reign whose group is not outnumbered by another on offer."""
-        largest = max([own_size] + [link.beacon.size for link in offers if link.beacon.counted])
-        head = self.label[0][2:]
-        best: Link | None = None
-        for link in offers:
-            outnumbered = link.head != head and link.beacon.size * OUTNUMBER < largest
-            if outnumbered or link.head == self._own_head:
-                self.rival = max(self.rival, link.beacon.term + 1)
-            elif best is None or link.label > best.label:
-                best = link
-        return [link for link in offers if best and link.head == best.head]
+    def _of_best_group(self, offers: list[Link], census: Census) -> list[Link]:
+        """The offers of the highest reign whose group no other within our reach outnumbers."""
+        tag = self._links.tag
+        # After a reboot, a robot may still hear of its former self as the leader.
+        offers = [link for link in offers if link.reign.leader != self._id or link.group == tag]
+        groups: list[Beacon | Census] = [census] if self.leading else []
+        groups += [link.beacon for link in offers]
+        for best in sorted(offers, key=lambda link: link.label, reverse=True):
+            # Only a corrupt beacon names us as the leader with a label above our own.
+            if best.group != tag and (
+                best.group == self.group or not any(outnumbers(g, best.beacon) for g in groups)
+            ):
+                return [link for link in offers if link.group == best.group]
+            self.rival = max(self.rival, best.reign.term + 1)
+        return []
 
-    def _preferred(self, head: tuple[int, int], present: Link | None) -> Link | None:
-        """Of the sound links into this leader's group: fewest hops, then the larger id."""
+    def _preferred(self, group: int, present: Link | None) -> Link | None:
+        """Of the sound links into this group: fewest hops, then the larger id."""
         links = self._links
-        now, tag = links.now, links.tag
-        if (
-            present
-            and now - self._joined_at < 2 * links.hold
-            and now - present.news_at <= links.patience
-        ):
+        now, tag, patience = links.now, links.tag, links.patience
+        sound = [present] if present and now - present.news_at <= patience else []
+        seat = present if present and self.is_admitted_by(present) else None
+        if sound and seat and now < self._settling_until and group == self.group:
             return present
-        sound = [
+        # A challenger must have just brought news, unless we have no seat to lose.
+        recently = patience if present and not seat else 1
+        sound += [
             link
             for link in links.mutual
-            if link.head == head
+            if link.group == group
+            and now - link.news_at <= recently
+            and link is not present
             and link.beacon.parent != tag
-            and now - link.news_at <= (links.patience if link is present else 1)
         ]
+        if self._limited:
+            sound = self._with_room(sound, seat)
         if len(sound) < 2:
             return sound[0] if sound else None
         best = max([link.quality for link in sound])
-        sound = [
+        good = [
             link
             for link in sound
             if link.quality
             >= best * (GOOD_ENOUGH_TO_KEEP if link is present else GOOD_ENOUGH_TO_TAKE)
         ]
-        if self._limited:
-            sound = self._with_room(sound, present) or sound
-        return max(sound, key=lambda link: (link.label[2], link.id))
+        return max(good, key=lambda link: (-link.beacon.hops, link.id))
 
-    def _with_room(self, sound: list[Link], present: Link | None) -> list[Link]:
+    def _with_room(self, sound: list[Link], seat: Link | None) -> list[Link]:
         """Those that would admit us. We leave a parent that is turning others away, if we can."""
         roomy = [link for link in sound if link.beacon.room > 0]
-        if present not in sound or not present or not self.is_admitted_by(present):
-            return roomy
+        if seat is None:
+            return roomy or sound
         # A robot no deeper than we are is not our descendant.
-        aside = [link for link in roomy if link.label[2] >= self.label[2]]
-        return aside if aside and present.beacon.room < 0 else [present, *roomy]
+        elsewhere = [link for link in roomy if link.beacon.hops <= self.hops]
+        if seat not in sound or (elsewhere and seat.beacon.room < 0):
+            return elsewhere
+        return [seat, *elsewhere]

@@ -1,12 +1,12 @@
 """The limit L on a robot's tree links: which of the robots that chose it become its children."""
 
-from swarm_spi.hierarchy.links import Link
+from swarm_spi.hierarchy.link import Link
 
 
 class Seats:
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._ticks_unseated = 0
+        self._ticks_unseated = self._ticks_crowded = 0
         self.children: list[Link] = []
         self.room = 1  # as in the beacon
 
@@ -26,4 +26,6 @@ class Seats:
             newcomers = [link for link in suitors if link not in queue]
             queue += sorted(newcomers, key=lambda link: (-link.beacon.weight, -link.id))
         self.children = queue[:seats] if self._ticks_unseated <= hold else []
-        self.room = max(-1, min(seats - len(queue), 1)) if seated else 0
+        # Whoever still queues after a hold has no other way in, so a child that has one should go.
+        self._ticks_crowded = self._ticks_crowded + 1 if len(queue) > seats else 0
+        self.room = -1 if self._ticks_crowded > hold else int(seated and len(queue) < seats)

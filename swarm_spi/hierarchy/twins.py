@@ -3,7 +3,7 @@
 from swarm_spi.hierarchy.beacon import MOST_NEIGHBOURS
 from swarm_spi.hierarchy.silence import LONGEST_HOLD
 
-# Ticks. A beacon from before a reboot is never this late, so boots that overlap longer are twins.
+#: Ticks. A beacon from before a reboot is never this late, so boots that overlap longer are twins.
 OVERLAP = 15
 
 Boot = tuple[int, int]  # (id, boot)

@@ -98,7 +98,11 @@ class Network:
         self._side = None if side is None else frozenset(side).__contains__
         self.radio.split(self._side)
 
-    def tick(self):
+    @property
+    def is_split(self):
+        return self._side is not None
+
+    def tick(self, elapsed=1):
         for address, (beacon, message) in self.radio.deliver():
             self.members[address].receive(beacon)
             if message:
@@ -107,7 +111,7 @@ class Network:
             clock = self._clocks[address]
             due, clock[0] = divmod(clock[0] + clock[1], 1)
             for _ in range(int(due)):
-                beacon = member.tick()
+                beacon = member.tick(elapsed)
                 self.sent[address] = beacon, self._service and self.services[address].tick()
                 self.radio.send(address, *self.places[address], self.sent[address])
 
@@ -129,8 +133,11 @@ class Network:
         return self.ticks_until(lambda: all(map(self.is_tree, groups)), limit)
 
     def graph(self):
-        """Who is in range of whom."""
+        """Which robots can hear each other, in both directions."""
         graph = in_range({address: self.places[address] for address in self.members})
+        if self.radio.settings.one_way:
+            deaf = self.radio.is_deaf
+            graph.remove_edges_from([(a, b) for a, b in graph.edges if deaf(a, b) or deaf(b, a)])
         if side := self._side:
             graph.remove_edges_from([(a, b) for a, b in graph.edges if side(a) != side(b)])
         return graph

@@ -1,0 +1,43 @@
+"""What a robot knows of one neighbour."""
+
+from swarm_spi.hierarchy.beacon import Beacon, tag
+from swarm_spi.hierarchy.label import Label, Reign
+
+#: A link's quality is its share of ticks with a beacon, over about the last 30.
+QUALITY_KEPT = 1 - 1 / 30
+
+
+class Link:
+    """One boot of one robot within earshot, as of its latest beacon. Times are our own ticks."""
+
+    __slots__ = (
+        "beacon", "group", "heard_at", "id", "label", "mutual", "news_at", "quality", "reign",
+        "since", "tag",
+    )  # fmt: skip
+
+    def __init__(self, beacon: Beacon, now: int, quality: float) -> None:
+        self.id = beacon.id
+        self.tag = tag(beacon.id, beacon.boot)
+        self.beacon = beacon
+        self.quality = quality
+        self.since = self.heard_at = now
+        self.news_at = now  # when it last brought a new sequence or reign
+        self.mutual = False  # whether it hears us
+        self.reign = Reign(0, 0, 0, 0)
+        self.group = 0  # its leader's tag
+        self.label: Label = (self.reign, 0, 0)
+
+    def update(self, beacon: Beacon, now: int, our_tag: int) -> None:
+        if silent := now - self.heard_at:
+            self.quality = self.quality * QUALITY_KEPT**silent + (1 - QUALITY_KEPT)
+            self.heard_at = now
+        reign = beacon.term, beacon.rank, beacon.leader, beacon.leader_boot
+        if reign != self.reign:
+            self.reign = Reign(*reign)
+            self.group = tag(beacon.leader, beacon.leader_boot)
+            self.news_at = now
+        elif beacon.sequence != self.beacon.sequence:
+            self.news_at = now
+        self.beacon = beacon
+        self.mutual = our_tag in beacon.heard
+        self.label = (self.reign, beacon.sequence, -beacon.hops)

@@ -1,0 +1,73 @@
+from dataclasses import FrozenInstanceError
+
+import pytest
+
+from swarm_spi.errors import SettingError
+from swarm_spi.hierarchy import HierarchySettings, Member, State
+
+
+def exchange(*members, ticks):
+    for _ in range(ticks):
+        for beacon in [member.tick() for member in members]:
+            for member in members:
+                member.receive(beacon)
+
+
+def test_two_members_become_leader_and_child():
+    low, high = Member(1), Member(2**32 - 1)
+    exchange(low, high, ticks=4)
+    assert (low.state, low.leader, low.parent) == (State.FOLLOWING, high.id, high.id)
+    assert (high.state, high.parent, high.children) == (State.LEADING, None, (1,))
+    assert low.quality == {high.id: pytest.approx(1)}
+    assert low.dropped == {}
+
+
+def test_a_robot_that_hears_nobody_says_so_and_leads_itself():
+    member = Member(7)
+    exchange(member, ticks=100)
+    assert (member.state, member.leader, member.neighbours) == (State.ALONE, 7, ())
+
+
+def test_a_robot_that_nobody_hears_says_so():
+    mute, other = Member(1), Member(2)
+    for _ in range(10):
+        mute.receive(other.tick())
+        mute.tick()
+    assert (mute.state, mute.leader) == (State.UNHEARD, 1)
+
+
+def test_repeated_and_overtaken_beacons_are_dropped_and_counted():
+    child, leader = Member(1), Member(2)
+    old = leader.tick()
+    exchange(child, leader, ticks=50)
+    for _ in range(child.hold + 5):
+        child.receive(old)
+        child.tick()
+    assert child.leader == 1
+    assert child.dropped["stale"] > child.hold
+
+
+def test_nothing_shown_changes_between_ticks():
+    low, high = Member(1), Member(2)
+    exchange(low, high, ticks=2)
+    assert (low.leader, low.neighbours) == (1, ())
+
+
+def test_a_beacon_is_immutable():
+    with pytest.raises(FrozenInstanceError):
+        Member(1).tick().leader = 2
+
+
+@pytest.mark.parametrize(
+    ("make", "key"),
+    [
+        (lambda: Member(0), "id"),
+        (lambda: Member(2**32), "id"),
+        (lambda: Member(1, boot=-1), "boot"),
+        (lambda: Member(1, lead="always"), "lead"),
+        (lambda: HierarchySettings(links=1), "links"),
+    ],
+)
+def test_a_wrong_argument_is_named(make, key):
+    with pytest.raises(SettingError, match=key):
+        make()
