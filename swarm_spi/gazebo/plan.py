@@ -14,26 +14,15 @@ from swarm_spi.sim.placement import floor_of, placements
 
 #: Beyond these, Gazebo takes minutes to start and then crawls.
 MOST_ROBOTS, MOST_CELLS = 50, 100 * 100
+#: The share of its range within which a lidar sees enough of a wall to steer by.
+IN_SIGHT = 0.95
 
 
 def plan(parameters: Parameters) -> list[ros.Process]:
     """Gazebo, the arena and the robots. Whatever cannot work is refused before anything starts."""
     parameters = replace(parameters, body="base")
     scenario = parameters.read_scenario()
-    floor = floor_of(scenario)
-    if len(scenario.roster) > MOST_ROBOTS:
-        raise SettingError(("robots",), f"must be at most {MOST_ROBOTS} in Gazebo")
-    if floor.columns * floor.rows > MOST_CELLS:
-        raise SettingError(("task", "size"), f"must give at most {MOST_CELLS} cells in Gazebo")
-    if scenario.body.items != "arena":
-        raise SettingError(
-            ("body", "items"), "must be arena in Gazebo, whose robots have no camera"
-        )
-    if scenario.ros.network:
-        raise SettingError(
-            ("ros", "network"), "must be false in Gazebo, or its commands could reach real robots"
-        )
-    placements(scenario)
+    _check(scenario)
     swarm = ros.plan(parameters)
     with reserved(scenario):
         programs.check()
@@ -54,3 +43,25 @@ def reserved(scenario: Scenario) -> Iterator[None]:
                     f"{holder} is using {topic} here; end it, or set another ROS_DOMAIN_ID"
                 ) from None
         yield
+
+
+def _check(scenario: Scenario) -> None:
+    if len(scenario.roster) > MOST_ROBOTS:
+        raise SettingError(("robots",), f"must be at most {MOST_ROBOTS} in Gazebo")
+    if scenario.body.items != "arena":
+        raise SettingError(("body", "items"), "must be arena in Gazebo: its robots have no camera")
+    if scenario.ros.network:
+        raise SettingError(
+            ("ros", "network"), "must be false in Gazebo, or its commands could reach real robots"
+        )
+    floor = floor_of(scenario)
+    if floor.columns * floor.rows > MOST_CELLS:
+        raise SettingError(("task", "size"), f"must give at most {MOST_CELLS} cells in Gazebo")
+    reach = min(one.profile.lidar.max_range for one in placements(scenario).values())
+    left, right, bottom, top = floor.edges
+    if (side := max(right - left, top - bottom)) > (longest := 2 * IN_SIGHT * reach):
+        raise SettingError(
+            ("task", "size"),
+            f"gives a side of {side:g} m; lidars that reach {reach:g} m lose sight of the walls "
+            f"in an arena of more than {longest:g} m",
+        )

@@ -1,0 +1,125 @@
+import math
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from swarm_spi.errors import SwarmError
+from swarm_spi.gazebo import programs, routes
+from swarm_spi.gazebo.plan import plan, reserved
+from swarm_spi.gazebo.scenery import BATCH, Scenery
+from swarm_spi.gazebo.world import world
+from swarm_spi.ros.parameters import Parameters
+from swarm_spi.scenario import load
+from swarm_spi.sim.arena import Arena
+from swarm_spi.sim.placement import placements
+from swarm_spi.status import Items
+
+
+def numbers(element, path):
+    return list(map(float, element.findtext(path).split()))
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """A prefix with files of the right names, for the commands that would start them."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/gz").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    return tmp_path
+
+
+def test_each_robot_has_its_profiles_lidar_and_is_wrong_by_the_given_error():
+    scenario = load("gazebo", ["gazebo={start_error: 0.03, start_yaw_error: 0.05, slip: 0.1}"])
+    root = ElementTree.fromstring(world(scenario))
+    for one in placements(scenario).values():
+        model, lidar = root.find(f"world/model[@name='{one.spec.name}']"), one.profile.lidar
+        x, y, *_, yaw = numbers(model, "pose")
+        assert math.dist((x, y), (one.start.x, one.start.y)) == pytest.approx(0.03)
+        assert abs(math.remainder(yaw - one.start.yaw, math.tau)) == pytest.approx(0.05)
+        assert numbers(model, ".//sensor/pose") == [lidar.x, 0, lidar.height, 0, 0, lidar.yaw]
+        (radius,) = numbers(model, "link[@name='left_wheel']/collision//radius")
+        assert 0.9 <= radius / one.profile.wheel_radius <= 0.95
+
+
+def test_walls_stand_on_the_inner_faces_of_the_rim_and_nothing_is_fetched():
+    text = world(load("foraging", ["task.size=[10, 6]"]))
+    root, faces = ElementTree.fromstring(text), []
+    for wall, axis, inward in ("west", 0, 1), ("east", 0, -1), ("south", 1, 1), ("north", 1, -1):
+        shape = root.find(f".//collision[@name='{wall}']")
+        faces.append(numbers(shape, "pose")[axis] + inward * numbers(shape, ".//size")[axis] / 2)
+    assert faces == pytest.approx([0.5, 4.5, 0.5, 2.5])
+    assert "uri" not in text
+
+
+def test_the_table_holds_exactly_the_worlds_topics():
+    scenario = load("gazebo")
+    table = routes.read(routes.table(robot.name for robot in scenario.roster))
+    assert {route.topic_name for route in table} == set(
+        re.findall("topic>(/.*?)<", world(scenario))
+    )
+
+
+def test_the_bridge_is_used_where_it_is_installed_and_the_relay_elsewhere(installed):
+    table = installed / "table.yaml"
+    relay = programs.bridge(table)
+    assert relay.command == (
+        str(installed / "bin/python3"),
+        "-m",
+        "swarm_spi.ros.relay",
+        str(table),
+    )
+    program = installed / "lib/ros_gz_bridge/parameter_bridge"
+    program.parent.mkdir(parents=True)
+    program.touch()
+    bridge = programs.bridge(table)
+    assert bridge.command == (str(program), "--ros-args", "-p", f"config_file:={table}")
+    for process in relay, bridge:
+        assert process.environment["GZ_IP"] == "127.0.0.1"
+        assert process.environment["GZ_PARTITION"].startswith("swarm_spi_")
+
+
+def test_discs_are_made_once_and_then_moved_or_hidden(installed):
+    scenery, state = Scenery(), Arena(load("foraging")).state(False)
+
+    def requests(*columns):
+        items = Items("food", columns, (1,) * len(columns))
+        return [(p.name, p.command[-1]) for p in scenery.update(replace(state, items=(items,)))]
+
+    assert [name for name, _ in requests(1, 2)] == ["create_multiple"]
+    assert requests(1, 2) == []
+    moved = 'pose {name: "item-0-1" position {x: 2.75 y: 0.75 z: 0.004}}'
+    assert requests(1, 5) == [("set_pose_vector", moved)]
+    assert "z: -1000" in requests(5)[0][1]
+    many = requests(*range(BATCH + 3))
+    assert [name for name, _ in many] == ["create_multiple"] * 2 + ["set_pose_vector"]
+    assert max(len(text) for _, text in many) < 100_000
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("robots=51", "robots: must be at most 50"),
+        ("task.size=1000", "task.size: must give at most"),
+        ("task.size=[40, 9]", "a side of 19 m; lidars that reach 8 m"),
+        ("task.cell=0.3", "use 0.33 or more"),
+        ("body.items=detector", "body.items: must be arena"),
+        ("ros.network=true", "could reach real robots"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_anything_starts(change, message):
+    with pytest.raises(SwarmError, match=message):
+        plan(Parameters("foraging", change))
+
+
+def test_a_second_run_in_one_domain_is_refused():
+    with reserved(load("gazebo")), pytest.raises(SwarmError, match="another Gazebo run"):
+        plan(Parameters("foraging"))
+
+
+def test_a_missing_gazebo_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SwarmError, match="make gazebo-setup"):
+        plan(Parameters("foraging"))
