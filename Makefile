@@ -13,6 +13,8 @@ demo:
 test: lint
 	$(IN_ENV) pytest
 	$(IN_ENV) PYTEST_QT_API=pyqt5 pytest -m qt
+	@$(IN_ENV) if python -c 'import launch_testing' 2>/dev/null; then pytest test/launch; \
+	  else echo 'launch_testing is not installed here, so test/launch was left out.'; fi
 
 lint: setup
 	$(IN_ENV) ruff check && ruff format --check && mypy && lint-imports

@@ -29,7 +29,8 @@ class _Commands(click.Group):
         except SwarmError as error:
             raise click.ClickException(str(error)) from None
         except ImportError as error:
-            if error.name not in ("rclpy", "rcl_interfaces", "swarm_spi.msg", "swarm_spi"):
+            # Our messages are imported as ``from swarm_spi import msg``.
+            if error.name != "swarm_spi" and not str(error.name).startswith(("rcl", "_rclpy")):
                 raise
             raise click.ClickException(
                 "this needs ROS 2: source a workspace in which colcon has built swarm_spi, or in a "

@@ -23,6 +23,10 @@ Key = tuple[str | int, ...]
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WHOLE = re.compile(r"[-+]?[0-9](_?[0-9]){0,30}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_CLEARER = {
+    "found character that cannot start any token": "a tab, @, % or ` cannot start a key or value",
+    "found a tab character that violates indentation": "a tab cannot indent; use spaces",
+}
 
 
 class Document:
@@ -35,7 +39,8 @@ class Document:
         if len(text) > LARGEST_FILE:
             raise SwarmError(f"{source}: is over the limit of {LARGEST_FILE // 2**20} MiB")
         with self._syntax_errors():
-            root = yaml.compose(text, yaml.BaseLoader)
+            self._check_depth(text)
+            root = yaml.compose(text, yaml.CBaseLoader)
         self.data = None if root is None else self._read(root, ())
 
     def place(self, key: Key) -> str:
@@ -50,14 +55,22 @@ class Document:
             yield
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            tab = "'\\t'" in str(error.problem)
-            problem = "YAML allows no tab here; use spaces" if tab else error.problem
+            problem = _CLEARER.get(str(error.problem), error.problem)
             raise SwarmError(f"{self.source}:{line}: {problem}") from None
         except yaml.reader.ReaderError as error:
             problem = f"is not text at position {error.position}; save it as UTF-8"
             raise SwarmError(f"{self.source}: {problem}") from None
-        except RecursionError:
-            raise SwarmError(f"{self.source}: nests deeper than {DEEPEST} levels") from None
+        except UnicodeError:
+            raise SwarmError(f"{self.source}: is not UTF-8 text") from None
+
+    def _check_depth(self, text: bytes | str) -> None:
+        """Before the tree is built, since libyaml would overflow the stack on a deep one."""
+        depth = 0
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEEPEST:
+                raise SwarmError(f"{self.source}: nests deeper than {DEEPEST} levels")
 
     def _read(self, node: yaml.Node, key: Key) -> Any:
         self._values += 1

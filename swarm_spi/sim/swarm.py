@@ -65,6 +65,7 @@ class Swarm:
         self, save: Path | None = None, record: Path | None = None
     ) -> Generator[Snapshot, None, None]:
         """Run, with a snapshot now and then. Closing the generator early still saves."""
+        check_folders(self.scenario, None, save)
         if not record:
             return self._snapshots(save, PERIOD)
         from swarm_spi.recording import recorded  # its library is not on every robot
@@ -74,7 +75,6 @@ class Swarm:
         return recorded(self._snapshots(save, 0.0), record, root, rules)
 
     def _snapshots(self, save: Path | None, period: float) -> Generator[Snapshot, None, None]:
-        check_folders(self.scenario, None, save)
         try:
             while not self.finished:
                 due = time.monotonic() + period

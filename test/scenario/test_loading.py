@@ -1,0 +1,182 @@
+import json
+import runpy
+from contextlib import suppress
+
+import jsonschema
+import pytest
+import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from swarm_spi.errors import SwarmError
+from swarm_spi.files import SHARE
+from swarm_spi.scenario import Scenario, as_data, load, parse
+from swarm_spi.scenario.loading import bundled, load_any
+from swarm_spi.schema import declared
+
+CLEAN = """\
+name: lab
+radio:
+  range: 5.0
+  loss: 0.1
+hierarchy: false
+robots:
+  - {name: tb1, start: {x: 1.25, y: 1.25}}
+  - {name: tb2, id: 7}
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *overrides):
+        path = tmp_path / "lab.yaml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(path, overrides)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "  # рой 群れ 🤖\n"),
+        CLEAN.replace("\n", " \t\n"),
+        f"---\n\n{CLEAN}...\n",
+        CLEAN.rstrip(),
+        CLEAN.replace("5.0", "5"),
+        CLEAN.replace("0.1", "1e-1"),
+        CLEAN.replace("0.1", ".10"),
+        CLEAN.replace("7", "007"),
+        CLEAN.replace("7", "7.0"),
+        CLEAN.replace("tb1", "/tb1"),
+        CLEAN.replace("false", "No"),
+        CLEAN.replace("false", "FALSE"),
+    ],
+)
+def test_a_file_as_people_save_it_is_the_clean_one(read, variant):
+    assert read(variant) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("  loss: 0.1", "  range: 1", r":4: 'range' is repeated; it is also on line 3"),
+        ("loss", "los", r":4: radio.los: unknown key; did you mean loss\?"),
+        ("  loss", "\tloss", r":4: a tab"),
+        ("0.1", ".nan", r":4: radio.loss: must be a number, not '.nan'"),
+        ("0.1", "1e999", r":4: radio.loss: must be a number"),
+        ("0.1", "0,1", r":4: radio.loss: must be a number, not '0,1'"),
+        ("0.1", "30", r":4: radio.loss: must be at most 1, not 30"),
+        ("tb2", "/tb1", r":8: robots.1.name: tb1 is also another robot's name"),
+        ("id: 7", "id: 1", r":8: robots.1.id: 1 is also another robot's id"),
+        ("tb2", "01", r":8: robots.1.name: ROS cannot use '0?1' as a name"),
+        ("tb2", "tb-2", r":8: robots.1.name: ROS cannot use 'tb-2' as a name"),
+        ("x: 1.25", "x: 0.2", r":7: robots.0.start: is not on the floor, which spans x from 0.5"),
+        ("id: 7}", "id: 7", r":9: did not find expected ',' or '}'"),
+        ("name: lab", "task: forageing", r":1: task.name: .*did you mean foraging\?"),
+        ("name: lab", "task: {vision: 99}", r":1: task.vision: must be at most 7"),
+        ("name: lab", "learner: {name: q, depth: 2}", r":1: learner.depth: unknown key"),
+        ("name: lab", "faults: [{step: 1, do: kill, robots: tb3}]", r":1: faults.0.robots: no rob"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_its_place_and_cause(read, old, new, message):
+    with pytest.raises(SwarmError, match=r"lab\.yaml" + message) as refusal:
+        read(CLEAN.replace(old, new))
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("#" * 2**21, "over the limit of 1 MiB"),
+        ("[" * 100_000, "nest"),
+        ("a: &a [*a]", "nests deeper than 20"),
+        (
+            "\n".join(f"k{i}: &a{i} [{f'*a{i - 1},' * 9 if i else 1}]" for i in range(15)),
+            "more than",
+        ),
+        ("robots: 1e9", "must be at most 5000"),
+        ("# café".encode("latin-1"), "save it as UTF-8"),
+        ("- 1", "a scenario is a mapping"),
+    ],
+    ids=["size", "depth", "loop", "aliases", "robots", "encoding", "list"],
+)
+def test_limits_are_refused(read, content, message):
+    with pytest.raises(SwarmError, match=message):
+        read(content)
+
+
+def test_an_empty_file_is_the_defaults(read):
+    assert read("# nothing yet\n") == load("foraging", ["name=swarm"])
+
+
+def test_overrides_reach_into_sections_and_lists(read):
+    scenario = read(CLEAN, "radio.loss=3e-1", "robots.1.name=/tb9", "learner=q", "learner.alpha=1")
+    assert (scenario.radio.loss, scenario.radio.range) == (0.3, 5)
+    assert scenario.roster[1].name == "tb9"
+    assert scenario.learner.settings.alpha == 1
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("radio.loss=30", "--set radio.loss=30: radio.loss: must be at most 1"),
+        ("radio.lose=0", "--set radio.lose=0: .*did you mean loss"),
+        ("steps", "--set steps: write key.path=value"),
+        ("robots.5.id=1", "numbered 0 to 1"),
+    ],
+)
+def test_a_wrong_override_is_blamed_and_not_the_file(read, override, message):
+    with pytest.raises(SwarmError, match=message):
+        read(CLEAN, override)
+
+
+def test_changing_the_learner_by_name_keeps_the_bundled_scenario_valid():
+    assert load("foraging", ["learner.name=random"]).learner.name == "random"
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_bundled_scenarios_load_and_meet_the_shipped_schema(name):
+    scenario = load_any(name)
+    schema = json.loads((SHARE / "config/scenario.schema.json").read_bytes())
+    jsonschema.validate(yaml.safe_load(bundled()[name].read_bytes()), schema)
+    if isinstance(scenario, Scenario):
+        assert parse(json.loads(json.dumps(as_data(scenario)))) == scenario
+
+
+def test_the_schema_refuses_what_the_loader_does():
+    schema = json.loads((SHARE / "config/scenario.schema.json").read_bytes())
+    for wrong in {"radio": {"loss": 30}}, {"task": {"fod": 1}}, {"robots": [{"id": 1}]}:
+        assert not jsonschema.Draft7Validator(schema).is_valid(wrong)
+
+
+def test_the_schema_and_the_reference_page_are_up_to_date():
+    for path, text in runpy.run_path(str(SHARE / "scripts/reference.py"))["generated"]().items():
+        assert path.read_text(encoding="utf-8") == text, "run: python scripts/reference.py"
+
+
+WORDS = [*declared(Scenario), "start", "x", "y", "size", "step", "do", "kill", "pills", "q", "id"]
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(WORDS) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(WORDS), inner),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=400, suppress_health_check=list(HealthCheck))
+@given(
+    content=st.binary()
+    | st.dictionaries(st.sampled_from(WORDS), VALUES, max_size=2).map(yaml.dump)
+    | st.builds(
+        lambda i, text: CLEAN[:i] + text + CLEAN[i:], st.integers(0, len(CLEAN)), st.text()
+    ),
+    overrides=st.lists(st.builds("{}={}".format, st.sampled_from(WORDS), st.text()), max_size=1),
+)
+def test_any_input_gives_a_scenario_or_a_clean_error(read, content, overrides):
+    with suppress(SwarmError):
+        assert read(content, *overrides).roster
