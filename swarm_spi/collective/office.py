@@ -5,6 +5,7 @@ Its rules are the paper's: sub-goals in order, then the robot's own actions, pre
 tell a subordinate on this robot from one across the radio.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -19,7 +20,7 @@ from swarm_spi.learning.fs.system import Body, FunctionalSystem, Regularity, Sub
 #: Steps without progress before giving up: a role with no subordinates; a role that acts alone;
 #: and one that has had its sub-goals, where two percepts include one taken after the last of them.
 SEARCH, ALONE, FINISH = 30, 10, 2
-#: Steps without progress before a plan is given up on a child that reports nothing.
+#: Steps after which a plan is given up on a child that reports nothing.
 SILENCE = 2 * SEARCH
 #: The most ticks by which a result may arrive after the goal that it brought about is sensed.
 LATEST = 20
@@ -53,6 +54,7 @@ class Office:
         #: The sub-goals last reached, and the plans that they make, which await the verdict.
         self._recent: deque[int] = deque(maxlen=len(self._branches))
         self._on_trial: list[Plan] = []
+        self._failed: set[int] = set()
         self._choose()
 
     @property
@@ -73,6 +75,7 @@ class Office:
         self._ticks += 1
         if not self._rule.promise:
             self._choose()
+        self._board.time += 1
         crews, needed = self._crews, self._needed
         for branch in self._branches:
             held = branch in needed and branch in seats
@@ -130,19 +133,19 @@ class Office:
             for t in sorted(offered, key=promise, reverse=True)
         ]
         self._board = Body()
-        self._system = FunctionalSystem(REWARD, self, self._crews, self._board, SILENCE)
+        # Its clock counts ticks, which go on while a robot is paused. Patience is kept in steps.
+        self._system = FunctionalSystem(REWARD, self, self._crews, self._board, sys.maxsize)
         self._rule = self._system.choose()[1] or self.rules[0]
         self.rules = [self._rule]
         self._system.pursue(1)
-        self._reached = 0
+        self._reached, self._result_step = 0, self._hands.steps
         useful = {*self.plan, *(b for t in best for b in t.plan)} if proven else self._branches
         self._needed = [branch for branch in self._branches if self.plan and branch in useful]
 
     def _work(self) -> bool | None:
-        board, hands = self._board, self._hands
+        hands = self._hands
         if hands.steps != self._steps:
             self._steps = hands.steps
-            board.time += 1
             if hands.holds(self.role) and self._deadline is None:
                 # The goal is credited to the sub-goal whose result comes nearest to it in time.
                 self._deadline = self._ticks + min(self._ticks - self._result_tick, LATEST)
@@ -150,18 +153,19 @@ class Office:
             pending = self.plan[self._reached :]
             if pending and self._ticks < self._deadline and self._crews[pending[0]].awaited():
                 return None
-            board.situation, board.time = REWARD, board.time + 1
-        result = self._system.result(1)
-        if result is False:
+            self._board.situation = REWARD
+        elif hands.steps - self._result_step > SILENCE:
             self._give_up()
-        return result
+            return False
+        return self._system.result(1)
 
     def _take_result(self, branch: int, reached: bool) -> None:
         if not reached:
             self._give_up()
         elif branch != self.role:
+            self._failed.discard(branch)
             self._reached += 1
-            self._result_tick = self._ticks
+            self._result_tick, self._result_step = self._ticks, self._hands.steps
             while branch in self._recent:
                 self._recent.popleft()
             self._recent.append(branch)
@@ -171,8 +175,11 @@ class Office:
             self._try([recent[-length:] for length in range(self._reached, len(recent) + 1)])
 
     def _give_up(self) -> None:
-        if self._rule.promise and (self._reached < len(self.plan) or not self.plan):
+        """One failed sub-goal may be bad luck, and says nothing about the order. A second counts."""
+        pending = self.plan[self._reached :]
+        if not self.plan or (pending and pending[0] in self._failed):
             self._plans.count_trial(self.role, self.plan)
+        self._failed.update(pending[:1])
         self.review(self._rule, False)
 
     def _try(self, plans: list[Plan]) -> None:

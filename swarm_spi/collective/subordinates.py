@@ -10,6 +10,9 @@ from swarm_spi.hierarchy.heard import Heard
 from swarm_spi.learning.fs.predicates import REWARD
 from swarm_spi.learning.fs.system import Subordinate
 
+#: Members of a crew whose forecasts are within this share of the best take turns.
+AS_READY = 0.8
+
 
 class Hands:
     """The robot's body, as its roles direct it from tick to tick."""
@@ -144,6 +147,7 @@ class Crew:
         self.members: list[Subordinate] = []
         self._on_result = on_result
         self._asked: list[Subordinate] = []
+        self._turns: dict[Subordinate, int] = {}
         self._request = 0
         self._result: bool | None = False
 
@@ -171,9 +175,13 @@ class Crew:
         for member in asked:
             if (result := member.result(self._request)) is not None:
                 return result
-        best = max(self.members, key=lambda member: (member.forecast() or 0.0, member in asked))
-        if best in asked:
+        bar = AS_READY * self.forecast()
+        ready = [member for member in self.members if (member.forecast() or 0.0) >= bar]
+        if any(member in asked for member in ready):
             return None
+        self._turns = {member: self._turns.get(member, 0) for member in self.members}
+        best = min(ready, key=self._turns.__getitem__)
+        self._turns[best] = max(self._turns.values()) + 1
         asked.append(best)
         best.pursue(self._request)
         return best.result(self._request)

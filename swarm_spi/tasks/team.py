@@ -18,7 +18,7 @@ STAGES = len(COLOURS) - 1
 
 @dataclass(frozen=True)
 class Team(GridTask):
-    """Entering a pad's cell presses it, and the pad moves elsewhere.
+    """Entering a pad's cell presses it. A pad is hidden while a robot stands on it.
 
     Three colours in the right order, each pressed by a different robot, earn every robot 1. Any
     other colour loses the progress. Every robot sees how far the lock has come, as lamps.
@@ -27,17 +27,17 @@ class Team(GridTask):
     items = COLOURS
 
     size: int | tuple[int, int] = setting(
-        13,
+        11,
         "Cells along a side, or [columns, rows], counting the rim of walls.",
         minimum=3,
         maximum=2000,
     )
-    pads: int = setting(4, "Pads of each colour.", minimum=1, maximum=10**5)
+    pads: int = setting(3, "Pads of each colour.", minimum=1, maximum=10**5)
 
     def __post_init__(self) -> None:
-        if len(COLOURS) * self.pads >= len(self.sockets):
-            most = (len(self.sockets) - 1) // len(COLOURS)
-            remedy = f"at most {most} fit" if most > 0 else "none fits"
+        if len(COLOURS) * self.pads > len(self.sockets):
+            most = len(self.sockets) // len(COLOURS)
+            remedy = f"at most {most} fit" if most else "none fits"
             raise SettingError(("pads",), f"{remedy} in this arena; raise task.size")
 
     @property
@@ -72,9 +72,10 @@ class TeamWorld(GridWorld):
         #: The robots that have lit a lamp, in order.
         self._lit: list[int] = []
         self._pressed = [0] * len(starts)
-        self._empty = task.sockets
-        for item in list(self.stacks) * task.pads:
-            self._place(item)
+        items = list(self.stacks) * task.pads
+        self._pads = dict(zip(self.random.sample(task.sockets, len(items)), items, strict=True))
+        for cell in self._pads:
+            self._uncover(cell)
 
     def observe(self, robot: int) -> tuple[int, ...]:
         own = self._pressed[robot], len(self._lit), int(robot in self._lit)
@@ -84,14 +85,16 @@ class TeamWorld(GridWorld):
         self._pressed[robot] = 0
         super().act(robot, action)
 
+    def move(self, robot: int, cell: Cell) -> None:
+        left = self.cells[robot]
+        super().move(robot, cell)
+        self._uncover(left)
+
     def entered(self, robot: int, cell: Cell) -> None:
-        for item in self.stacks:
-            if self.take(item, cell):
-                self._pressed[robot] = 1 + item - FIRST_ITEM
-                self._press(robot, item)
-                self._place(item)
-                self._empty.append(cell)
-                return
+        if item := self._pads.get(cell):
+            self.take(item, cell)
+            self._pressed[robot] = 1 + item - FIRST_ITEM
+            self._press(robot, item)
 
     def _press(self, robot: int, item: int) -> None:
         lit, order = self._lit, self._order
@@ -105,8 +108,9 @@ class TeamWorld(GridWorld):
             for everyone in range(len(self.cells)):
                 self.pay(everyone, 1)
 
-    def _place(self, item: int) -> None:
-        self.put(item, self._empty.pop(self.random.randrange(len(self._empty))))
+    def _uncover(self, cell: Cell) -> None:
+        if cell in self._pads and cell not in self.cells:
+            self.put(self._pads[cell], cell)
 
 
 class TeamScript:
