@@ -47,7 +47,9 @@ class Lan:
         Each call replaces the one before, so ``impair()`` heals. ARP is spared the loss, as it
         is by Wi-Fi's retries, since one lost reply silences a host for a whole second.
         """
-        rules = [f"ether type ip numgen random mod 1000 < {round(1000 * loss)} drop"] * bool(loss)
+        rules = []
+        if per_mille := round(1000 * loss):
+            rules.append(f"ether type ip numgen random mod 1000 <= {per_mille - 1} drop")
         if apart:
             ports = "{ " + ", ".join(f"port{host}" for host in apart) + " }"
             rules.append(f"iifname {ports} oifname != {ports} drop")
