@@ -1,8 +1,9 @@
-# Six mixed TurtleBots, for `swarm-spi run gazebo --gazebo`.
+# The demo of `make gazebo`: team on six mixed TurtleBots, who lose their leader halfway.
 name: gazebo
-steps: 60
-task: {name: foraging, size: [12, 10], food: 16, cell: 0.6}
-radio: {range: 4.0}
+steps: 80
+task: {name: team, size: [13, 11], pads: 3, cell: 0.6, exclusive: true}
+radio: {range: 8.0}
+gazebo: {speed: 2.0}
 robots:
   - {name: burger1, model: tb3_burger}
   - {name: burger2, model: tb3_burger}
@@ -10,3 +11,11 @@ robots:
   - {name: lite1, model: tb4_lite}
   - {name: lite2, model: tb4_lite}
   - {name: standard, model: tb4_standard}
+roles:
+  - {name: coordinator, goal: reward, subordinates: [red, green, blue, yellow]}
+  - {name: red, goal: red pressed}
+  - {name: green, goal: green pressed}
+  - {name: blue, goal: blue pressed}
+  - {name: yellow, goal: yellow pressed}
+faults:
+  - {step: 40, do: kill, robots: leader}
