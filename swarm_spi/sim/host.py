@@ -80,6 +80,11 @@ class Host:
             self._dropped["no valid position"] += 1
         else:
             self._radio.send(packet.sender, packet.x, packet.y, packet)
+            # The radio brings nothing to its sender's id, but another robot may be using that id.
+            namesake = self.live.get(packet.sender)
+            member, beacon = namesake and namesake.member, packet.beacon
+            if member and beacon and beacon.boot != member.boot:
+                member.receive(beacon)
 
     def tick(self, elapsed: int = 1) -> list[Packet]:
         live = self.live
