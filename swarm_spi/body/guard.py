@@ -31,15 +31,23 @@ class Guard:
         """A manual command, as from teleop, overrides the others while it holds."""
         self._commands[manual] = velocity, now
 
+    def is_manual(self, now: float) -> bool:
+        return True in self._fresh(now)
+
+    def sensor_problem(self, now: float) -> str | None:
+        return self._senses.problem(now)
+
     def velocity(self, now: float) -> Velocity:
         velocity, self.stopped = self._filter(now)
         return velocity
 
+    def _fresh(self, now: float) -> dict[bool, Velocity]:
+        return {k: v for k, (v, at) in self._commands.items() if abs(now - at) <= COMMAND_LIFE}
+
     def _filter(self, now: float) -> tuple[Velocity, str | None]:
         if problem := self._senses.problem(now):
             return STILL, problem
-        fresh = {k: v for k, (v, at) in self._commands.items() if abs(now - at) <= COMMAND_LIFE}
-        if not fresh:
+        if not (fresh := self._fresh(now)):
             return STILL, "commands are stale" if self._commands else "no command yet"
         wanted = fresh[max(fresh)]
         if not math.isfinite(wanted.speed + wanted.turn_rate):

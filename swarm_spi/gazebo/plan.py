@@ -26,7 +26,13 @@ def plan(parameters: Parameters) -> list[ros.Process]:
     swarm = ros.plan(parameters)
     with reserved(scenario):
         programs.check()
-    return [ros.node("gazebo", ["gazebo"], parameters, ends_run=True), *swarm]
+    return [ros.node("gazebo", ["gazebo"], parameters, ends_run=True), guard(parameters), *swarm]
+
+
+def guard(parameters: Parameters) -> ros.Process:
+    """One for all the robots. Gazebo's wheels would keep to a killed robot's last command."""
+    names = [robot.name for robot in parameters.read_scenario().roster]
+    return ros.node("guard", ["guard", *names], parameters, ends_run=True)
 
 
 @contextmanager

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from rclpy.node import Node
 
-from swarm_spi.body import STILL
 from swarm_spi.collective.claims import Claim
+from swarm_spi.floor.interlock import Drive, GuardState
+from swarm_spi.geometry import Pose
 from swarm_spi.robot import Robot
-from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Poses, Sensors, Wheels
+from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Poses, Sensors
+from swarm_spi.ros.guard import DRIVE, GUARD_STATE, SURVEY_PERIOD
 from swarm_spi.ros.runtime import Runtime
-from swarm_spi.ros.topics import ACTIONS, PERCEPTS, STREAM, Inbox, Topic
+from swarm_spi.ros.topics import ACTIONS, PERCEPTS, STREAM, Inbox, Outbox, Topic
 from swarm_spi.sim.detector import Detections, PrivateArena
 from swarm_spi.sim.host import Host
 from swarm_spi.sim.pilot import Pilot
@@ -22,8 +24,7 @@ from swarm_spi.status import Status
 CLAIMS = Topic("claims", Claim, STREAM)
 #: In each robot's own namespace.
 DETECTIONS = Topic("detections", Detections, READINGS)
-#: Seconds between looks at which message types the base and the localiser use.
-SURVEY_PERIOD = 1.0
+NO_GUARD = GuardState(fault="no word from its guard")
 
 
 class DrivenRobot:
@@ -32,7 +33,15 @@ class DrivenRobot:
     def __init__(self, runtime: Runtime, node: Node, placement: Placement) -> None:
         scenario, settings = runtime.scenario, runtime.scenario.body
         self.pilot = Pilot(scenario, placement, boot=1 + secrets.randbelow(2**32 - 1))
-        self.wheels = Wheels(node, runtime.node.get_clock())
+        #: Why nothing may move the base, or nothing.
+        self.hold = ""
+        #: While set, it ends the move under way and begins no other.
+        self.parking = False
+        self.guard = NO_GUARD
+        self._parked = self._by_hand = False
+        self._guard_heard_at = 0.0
+        self._drives = Outbox(node, DRIVE)
+        self._guard_states = Inbox(node, GUARD_STATE)
         self._sensors = Sensors(node)
         self._claims = runtime.outbox(CLAIMS, node)
         self._poses: Poses | None = None
@@ -46,10 +55,18 @@ class DrivenRobot:
 
     @property
     def stopped(self) -> str:
-        return (self._private and self._private.problem) or self.pilot.stopped
+        driver = self.pilot.driver
+        if driver.halted:
+            return driver.stopped or ""
+        manual = "under manual control" if self.guard.manual else ""
+        held = self.hold or self.guard.fault or manual
+        return held or (self._private and self._private.problem) or self.pilot.stopped
+
+    def place(self, pose: Pose) -> None:
+        self.pilot.place(pose)
+        self._by_hand = False
 
     def survey(self) -> None:
-        self.wheels.follow_subscriber()
         if self._poses:
             self._poses.follow_publisher()
 
@@ -58,7 +75,20 @@ class DrivenRobot:
         self._sensors.feed(driver, now)
         for pose in self._poses.take() if self._poses else ():
             driver.on_pose(pose, now)
-        self.wheels.send(driver.velocity(now))
+        self._hear_guard(now)
+        # A driver that steers while the guard holds would take that for a stall.
+        driver.paused = bool(self.hold or self.guard.fault or self.guard.manual or self._parked)
+        velocity = driver.velocity(now)
+        self._parked &= self.parking
+        if self.parking and driver.ready:
+            self._parked = driver.paused = True
+            self.pilot.claims.stand(driver.cell)
+        lost = driver.stopped if driver.halted and not self._by_hand else ""
+        self._drives.send(Drive(velocity.speed, velocity.turn_rate, self.hold or lost or ""))
+
+    def lock(self) -> None:
+        """Have the guard stop the base now, before the process ends or turns to a long job."""
+        self._drives.send(Drive(0.0, 0.0, "the robot's node is busy or ending"))
 
     def tick(self, robot: Robot | None) -> None:
         if self._private:
@@ -68,6 +98,16 @@ class DrivenRobot:
         if action := self.pilot.tick(robot):
             self._arena.send(action)
         self._claims.send(self.pilot.claims.tick())
+
+    def _hear_guard(self, now: float) -> None:
+        for state in self._guard_states:
+            self.guard, self._guard_heard_at = state, now
+        if abs(now - self._guard_heard_at) > 3 * SURVEY_PERIOD:
+            self.guard = NO_GUARD
+        if self.guard.manual and self.guard.moving and not self.pilot.driver.halted:
+            # It may have left the cells that it holds. The manual input stays open.
+            self.pilot.driver.halt("it was driven by hand")
+            self._by_hand = True
 
 
 class DrivingBody:
@@ -79,7 +119,8 @@ class DrivingBody:
         self._percepts = runtime.inbox(PERCEPTS)
         runtime.every(CONTROL_PERIOD, self._control)
         runtime.every(SURVEY_PERIOD, self._survey, wall=True)
-        runtime.cleanup.callback(self._stop)
+        for driven in self.robots.values():
+            runtime.cleanup.callback(driven.lock)
 
     def tick(self) -> None:
         for claim in self._claims:
@@ -95,6 +136,19 @@ class DrivingBody:
     def annotate(self, status: Status) -> Status:
         return replace(status, stopped=self.robots[status.id].stopped)
 
+    def hold(self, robot: int, reason: str) -> None:
+        self.robots[robot].hold = reason
+
+    def is_held(self, robot: int) -> bool:
+        return bool(self.robots[robot].hold) and self.robots[robot].guard.held
+
+    def place(self, robot: int, pose: Pose) -> None:
+        self.robots[robot].place(pose)
+
+    def clear(self, robot: int) -> None:
+        for driven in self.robots.values():
+            driven.pilot.claims.clear(robot)
+
     def _control(self) -> None:
         now = self._runtime.now()
         for driven in self.robots.values():
@@ -103,7 +157,3 @@ class DrivingBody:
     def _survey(self) -> None:
         for driven in self.robots.values():
             driven.survey()
-
-    def _stop(self) -> None:
-        for driven in self.robots.values():
-            driven.wheels.send(STILL)

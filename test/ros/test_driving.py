@@ -12,6 +12,7 @@ from support.ros import eventually, ros_node, started
 from support.ros_base import TB3_HUMBLE, TB3_JAZZY, TB4_JAZZY, fill_pose, ros_bases
 
 from swarm_spi.body.frames import between, compose, length
+from swarm_spi.gazebo.plan import guard
 from swarm_spi.geometry import Pose
 from swarm_spi.ros.base import Poses
 from swarm_spi.ros.driving import DETECTIONS
@@ -49,6 +50,7 @@ def driving(names, *changes, segments=None, arena=True):
     with ros_bases(bases, speed=2) as wired, ros_node() as node, ExitStack() as stack:
         watch = Watch(node, topic_root(scenario.name, real=False))
         wanted = [process for process in plan(parameters) if arena or process.name != "arena"]
+        wanted.append(guard(parameters))
         children = [stack.enter_context(started(*process.command)) for process in wanted]
         yield wired, node, watch.snapshot, children
 

@@ -27,10 +27,26 @@ def command() -> None:
 @network
 def robots(names: tuple[str, ...], real: bool, network: bool) -> None:
     """Host the named robots, each as a node in the namespace of its name."""
-    from swarm_spi.ros import host
-    from swarm_spi.scenario.model import ros_name
+    if real:
+        from swarm_spi.ros import hardware
 
-    host.main(list(dict.fromkeys(map(ros_name, names))), real=real, network=network)
+        if len(names) > 1:
+            raise click.UsageError("a real robot has a process of its own")
+        hardware.main(*_distinct(names))
+    else:
+        from swarm_spi.ros import host
+
+        host.main(_distinct(names), real=False, network=network)
+
+
+@command.command(cls=_RosCommand)
+@click.argument("names", nargs=-1, required=True)
+@options.real
+def guard(names: tuple[str, ...], real: bool) -> None:
+    """Have the last word on the named robots' cmd_vel."""
+    from swarm_spi.ros import guard
+
+    guard.main(_distinct(names), real=real)
 
 
 @command.command(cls=_RosCommand)
@@ -38,9 +54,14 @@ def robots(names: tuple[str, ...], real: bool, network: bool) -> None:
 @network
 def arena(real: bool, network: bool) -> None:
     """Serve the world, play the scripted faults and end the run."""
-    from swarm_spi.ros import arena
+    if real:
+        from swarm_spi.ros import trial_arena
 
-    arena.main(real=real, network=network)
+        trial_arena.main()
+    else:
+        from swarm_spi.ros import arena
+
+        arena.main(real=False, network=network)
 
 
 @command.command(cls=_RosCommand)
@@ -49,3 +70,9 @@ def gazebo() -> None:
     from swarm_spi.ros import stage
 
     stage.main()
+
+
+def _distinct(names: tuple[str, ...]) -> list[str]:
+    from swarm_spi.scenario.model import ros_name
+
+    return list(dict.fromkeys(map(ros_name, names)))

@@ -1,0 +1,34 @@
+"""One real robot, beside its bring-up: ros2 launch swarm_spi robot.launch.py name:=burger1"""
+
+import shlex
+import sys
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+
+from swarm_spi.ros.launching import execute
+from swarm_spi.ros.plan import Process
+
+#: Each argument's default, which None makes required, and its description.
+ARGUMENTS = {
+    "scenario": ("lab", "A scenario file, or the name of a bundled one."),
+    "name": (None, "This robot's name in the scenario."),
+    "namespace": ("", "Where the bring-up has its topics, if not under the name; / for none."),
+    "set": ("", "Changes to the scenario, as in: set:='steps=300 radio.loss=0.3'."),
+}
+
+
+def _start(context: LaunchContext) -> list[ExecuteProcess]:
+    given = context.launch_configurations
+    words = [f"--set={change}" for change in shlex.split(given["set"])]
+    words += [f"--namespace={given['namespace']}"] * bool(given["namespace"])
+    command = sys.executable, "-m", "swarm_spi", "robot", *words, given["scenario"], given["name"]
+    return [execute(Process("robot", command, ends_run=True))]
+
+
+def generate_launch_description() -> LaunchDescription:
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=_start)])

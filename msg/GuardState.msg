@@ -1,0 +1,8 @@
+# What the guard is doing with a base.
+
+string<=128 fault       # why it passes no command, whatever the robot's node asks
+string<=128 stopped     # why it holds the last command back
+bool held               # the node's hold, or its silence, is in force
+bool manual             # the manual input has control
+bool moving             # the last command that it sent was not zero
+Finding[<=4] findings

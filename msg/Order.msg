@@ -1,0 +1,10 @@
+# From an operator. It is repeated until confirmed; a start, for as long as robots may move.
+
+uint32 id               # drawn at random for each order, and the same in its repeats
+string<=8 verb          # start, pause, stop, place or clear
+
+uint32[<=1024] tokens   # start: a robot obeys only if its token is among these
+Trial[<=1] trial        # start, on hardware
+
+uint32 robot            # place and clear: the robot that is meant
+Pose[<=1] pose          # place

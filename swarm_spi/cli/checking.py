@@ -1,0 +1,69 @@
+"""``swarm-spi check``: the plan of the floor, and what the robots say is wrong."""
+
+import math
+
+import click
+
+from swarm_spi.cli.terminal import count, plain
+from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.floor import checks
+from swarm_spi.geometry import Pose
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.placement import floor_of, placements
+from swarm_spi.tasks.grid import heading_of
+
+#: Seconds of listening once everyone is heard: enough for a twin to speak up too.
+LISTEN = 1.5
+_FACING = ("right", "up", "left", "down")
+
+
+def print_plan(scenario: Scenario) -> None:
+    """This part needs no ROS."""
+    floor = floor_of(scenario)
+    left, right, bottom, top = floor.edges
+    click.echo(
+        f"{scenario.name}: a pen of {right - left:g} m by {top - bottom:g} m, in cells of "
+        f"{floor.cell:g} m. {count(scenario.steps, 'step')} take about "
+        f"{math.ceil(checks.duration(scenario) / 60)} min.\n"
+    )
+    try:
+        placed = placements(scenario).values()
+    except SettingError as error:
+        if error.key == ("task", "cell"):  # told robot by robot, among the findings
+            return
+        raise
+    click.echo("Put the middle of each axle this far from the pen's bottom left corner:")
+    for one in placed:
+        start = one.start
+        click.echo(
+            f"  {one.spec.name} ({one.spec.model}): {start.x - left:.2f} m right, "
+            f"{start.y - bottom:.2f} m up, facing {_FACING[heading_of(start)]}; {_as_typed(start)}"
+        )
+    click.echo()
+
+
+def print_findings(scenario: Scenario, real: bool | None) -> None:
+    from swarm_spi.cli.operating import means_hardware, names_of, roll_call, wait
+    from swarm_spi.ros.operator import operating
+
+    real = means_hardware(scenario, real)
+    expected = checks.expected(scenario) if real else names_of(scenario)
+    with operating(scenario, real=real) as operator:
+        roll_call(operator, expected)
+        wait(operator, lambda: False, LISTEN)
+        reports = operator.reports
+    found = checks.of_swarm(scenario, reports, expected)
+    for name, findings in found.items():
+        if not findings:
+            report = next(report for report in reports if report.name == name)
+            where = f" at {_as_typed(report.pose)}" if report.pose else ""
+            click.echo(plain(f"{name}: ok{where}{'; ' * bool(report.stopped)}{report.stopped}"))
+        for finding in findings:
+            click.echo(plain(f"{name}: {finding.problem}"))
+            click.echo(plain(f"  remedy: {finding.remedy}"))
+    if problems := sum(map(len, found.values())):
+        raise SwarmError(f"found {count(problems, 'problem')}")
+
+
+def _as_typed(pose: Pose) -> str:
+    return f"x {pose.x:.2f}, y {pose.y:.2f}, yaw {pose.yaw:.2f}"

@@ -1,0 +1,16 @@
+import click
+
+from swarm_spi.cli import options
+from swarm_spi.cli.targets import real_or_simulated
+
+
+@click.command("pause")
+@options.scenario
+@real_or_simulated
+@options.overrides
+def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
+    """Hold every robot where it is. The next start resumes from there."""
+    from swarm_spi import scenario as scenarios
+    from swarm_spi.cli.operating import hold
+
+    hold(scenarios.load(source, overrides), real, lambda operator: operator.pause(), "Paused")

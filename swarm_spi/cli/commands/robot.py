@@ -1,0 +1,28 @@
+import click
+
+from swarm_spi.cli import options
+
+
+@click.command("robot")
+@options.scenario
+@click.argument("name")
+@click.option(
+    "--namespace", help="Where the bring-up has its topics, if not under NAME; / for no namespace."
+)
+@options.overrides
+def command(source: str, name: str, namespace: str | None, overrides: tuple[str, ...]) -> None:
+    """Run one real robot, beside its maker's bring-up. It stays still until start --real."""
+    from swarm_spi.files import check_writable
+    from swarm_spi.floor.trials import Archive
+    from swarm_spi.ros import supervisor
+    from swarm_spi.ros.parameters import Parameters
+    from swarm_spi.scenario.floor import FloorSettings
+    from swarm_spi.sim.placement import placements
+
+    parameters = Parameters(source, overrides, body="base")
+    scenario = parameters.read_scenario()
+    name = scenario.robot(name).name
+    placements(scenario)
+    check_writable(Archive(scenario, name).home)
+    floor = scenario.floor if namespace is None else FloorSettings(namespaces={name: namespace})
+    supervisor.main(parameters, name, floor.namespace(name))

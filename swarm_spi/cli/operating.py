@@ -1,0 +1,63 @@
+"""What the commands that operate a running swarm share."""
+
+import time
+from collections.abc import Callable, Iterable
+
+import click
+
+from swarm_spi.cli.terminal import count, plain
+from swarm_spi.errors import SwarmError
+from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.operator import Operator, operating
+from swarm_spi.scenario import Scenario
+from swarm_spi.wire.names import topic_root
+
+#: Seconds to wait for robots to be discovered and to answer.
+PATIENCE = 8.0
+POLL = 0.05
+
+
+def names_of(scenario: Scenario) -> list[str]:
+    return [robot.name for robot in scenario.roster]
+
+
+def means_hardware(scenario: Scenario, real: bool | None) -> bool:
+    """With neither flag, an order is for the hardware unless that swarm is simulated here."""
+    if real is not None:
+        return real
+    try:
+        reserve(topic_root(scenario.name, real=False)).close()
+    except SwarmError:
+        click.echo("This is for the simulation that runs here. REAL ROBOTS NEED --real.", err=True)
+        return False
+    return True
+
+
+def wait(operator: Operator, condition: Callable[[], object], seconds: float = PATIENCE) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(POLL)
+        operator.poll()
+
+
+def roll_call(operator: Operator, names: Iterable[str]) -> None:
+    """Wait until all of these are heard, or for long enough."""
+    wanted = set(names)
+    wait(operator, lambda: wanted <= {report.name for report in operator.reports})
+
+
+def confirm(operator: Operator, names: list[str], done: str) -> None:
+    """Repeat the order until these robots have obeyed it, and name each that has not."""
+    wait(operator, lambda: not operator.unconfirmed(names))
+    if missing := operator.unconfirmed(names):
+        lines = [f"  {plain(name)}: {plain(why)}" for name, why in missing.items()]
+        raise SwarmError("\n".join([f"{count(len(missing), 'robot')} did not confirm:", *lines]))
+    click.echo(f"{done}: {', '.join(names)}.")
+
+
+def hold(
+    scenario: Scenario, real: bool | None, order: Callable[[Operator], None], done: str
+) -> None:
+    with operating(scenario, real=means_hardware(scenario, real)) as operator:
+        order(operator)
+        confirm(operator, names_of(scenario), done)

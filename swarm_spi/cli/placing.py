@@ -1,0 +1,49 @@
+"""``swarm-spi place``: telling a robot where it is, or the others that it has gone."""
+
+import math
+from collections.abc import Sequence
+
+from swarm_spi.body.frames import is_finite
+from swarm_spi.cli.operating import confirm, means_hardware, names_of, roll_call
+from swarm_spi.errors import SwarmError
+from swarm_spi.geometry import Pose
+from swarm_spi.ros.operator import operating
+from swarm_spi.scenario import RobotSpec, Scenario
+from swarm_spi.sim.placement import floor_of, placements
+
+
+def place(
+    scenario: Scenario, real: bool | None, robots: Sequence[RobotSpec], pose: Pose | None
+) -> None:
+    """With no ``pose``, each robot is on its start."""
+    floor, placed = floor_of(scenario), placements(scenario)
+    if pose and not (is_finite(pose) and floor.cell_at(pose) in floor):
+        span = "x from {:g} to {:g} m, y from {:g} to {:g} m".format(*floor.edges)
+        raise SwarmError(f"x {pose.x:g}, y {pose.y:g} is not on the floor, which spans {span}")
+    if pose and abs(pose.yaw) > math.tau + 0.01:
+        raise SwarmError(f"the yaw is in radians: {pose.yaw:g}° is {math.radians(pose.yaw):.2f}")
+    poses = {robot.id: pose or placed[robot.id].start for robot in robots}
+    cells = set(map(floor.cell_at, poses.values()))
+    with operating(scenario, real=means_hardware(scenario, real)) as operator:
+        roll_call(operator, names_of(scenario))
+        for other in operator.reports:
+            if other.robot not in poses and other.pose and floor.cell_at(other.pose) in cells:
+                raise SwarmError(f"{other.name} is in that cell; if it is not, place it first")
+        heard = {report.robot for report in operator.reports}
+        for robot in robots:
+            if robot.id in heard:
+                operator.place(robot.id, poses[robot.id])
+                confirm(operator, [robot.name], "Placed")
+    if unheard := [robot.name for robot in robots if robot.id not in heard]:
+        raise SwarmError(f"not heard, and so not placed: {', '.join(unheard)}")
+
+
+def clear(scenario: Scenario, real: bool | None, robot: RobotSpec) -> None:
+    with operating(scenario, real=means_hardware(scenario, real)) as operator:
+        roll_call(operator, names_of(scenario))
+        if any(report.robot == robot.id for report in operator.reports):
+            raise SwarmError(f"{robot.name} is still heard, and holds its cell; switch it off")
+        if not (others := [report.name for report in operator.reports if report.robot]):
+            raise SwarmError(f"no robot of {scenario.name} is heard; run `swarm-spi check`")
+        operator.clear(robot.id)
+        confirm(operator, others, f"Told that {robot.name} is away")

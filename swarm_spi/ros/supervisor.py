@@ -1,0 +1,74 @@
+"""``swarm-spi robot``: it starts a real robot's node and guard, and is the brake behind them."""
+
+import math
+import os
+import time
+from dataclasses import replace
+
+from rclpy.node import Node
+from std_msgs.msg import Empty
+
+from swarm_spi import msg
+from swarm_spi.body import STILL
+from swarm_spi.floor.machines import SERVERS, local
+from swarm_spi.interruption import interruption
+from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Wheels
+from swarm_spi.ros.guard import BRAKE, GUARD_STATE, SURVEY_PERIOD, leave_still
+from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.launcher import Launcher
+from swarm_spi.ros.parameters import Parameters
+from swarm_spi.ros.plan import node
+from swarm_spi.ros.runtime import connection
+from swarm_spi.ros.topics import RawInbox
+
+#: The topics of the maker's bring-up.
+BASE_TOPICS = ("cmd_vel", "scan", "odom", "imu", "battery_state", "hazard_detection")
+#: Seconds of silence from a guard that has hung, after which the brake takes over.
+GUARD_SILENCE = 0.25
+
+
+class Brake:
+    """A second publisher on ``cmd_vel``, connected beforehand, that only ever sends zero."""
+
+    def __init__(self, own: Node) -> None:
+        self.wheels = Wheels(own, own.get_clock())
+        self._guard = RawInbox(own, msg.GuardState, GUARD_STATE.name, READINGS)
+        self._ready = own.create_publisher(Empty, BRAKE, READINGS)
+        self._guard_heard_at = self._surveyed_at = -math.inf
+
+    def watch(self, now: float) -> None:
+        for _ in self._guard:
+            self._guard_heard_at = now
+        if now - self._guard_heard_at > GUARD_SILENCE:
+            self.wheels.send(STILL)
+        elif self.wheels.publisher.get_subscription_count():
+            self._ready.publish(Empty())
+        if now - self._surveyed_at > SURVEY_PERIOD:
+            self._surveyed_at = now
+            self.wheels.follow_subscriber()
+
+
+def main(parameters: Parameters, name: str, namespace: str) -> None:
+    """``namespace`` is the bring-up's. If either process ends, so does the other."""
+    remaps = [word for topic in BASE_TOPICS for word in ("-r", f"{topic}:={namespace}/{topic}")]
+    guard = node("guard", ["guard", name, "--real"], parameters, ends_run=True)
+    robot = node("robot", ["robots", name, "--real"], parameters, ends_run=True)
+    if servers := os.environ.get(SERVERS):
+        # The guard and the brake have no need of the Wi-Fi, so nothing on it can hold them up.
+        robot, os.environ[SERVERS] = replace(robot, environment={SERVERS: servers}), local(servers)
+    # A process that is killed can leave a lock in Fast DDS's shared memory, and stall the others.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    processes = [replace(one, command=(*one.command, *remaps)) for one in (guard, robot)]
+    with interruption() as ending, reserve(f"{namespace}/cmd_vel"), connection(network=True):
+        arguments = ["--ros-args", *remaps]
+        own = Node("brake", namespace=name, cli_args=arguments, start_parameter_services=False)
+        brake = Brake(own)
+        try:
+            with Launcher(processes) as launcher:
+                try:
+                    while launcher.is_running() and not ending.wait(CONTROL_PERIOD):
+                        brake.watch(time.monotonic())
+                finally:  # at once, since the others may take seconds to end
+                    brake.wheels.send(STILL)
+        finally:  # and again, in case the guard sent one more command
+            leave_still(brake.wheels)

@@ -1,0 +1,81 @@
+"""The arena for real robots. It serves one trial after another, and keeps each one's record."""
+
+from dataclasses import replace
+
+from swarm_spi.errors import SwarmError
+from swarm_spi.floor.fingerprint import fingerprint
+from swarm_spi.floor.orders import ARENA as ARENA_ID
+from swarm_spi.floor.orders import ARENA_NAME, START, Report, new_id
+from swarm_spi.floor.scorer import Scorer
+from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.obedience import REPORT_PERIOD
+from swarm_spi.ros.operator import ORDERS, REPORTS
+from swarm_spi.ros.runtime import Runtime, running
+from swarm_spi.ros.topics import ACTIONS, ARENA, FAULTS, PERCEPTS
+from swarm_spi.ros.watch import Watch
+from swarm_spi.version import release
+
+#: Seconds between saves: the most of a trial's record that a power cut can cost.
+SAVE_PERIOD = 2.0
+
+
+class TrialArenaNode:
+    def __init__(self, runtime: Runtime) -> None:
+        self._logger = runtime.node.get_logger()
+        self._scorer = Scorer(runtime.scenario)
+        checksums = tuple(fingerprint(runtime.scenario).values())
+        self._report = Report(ARENA_ID, ARENA_NAME, new_id(), release(), checksums)
+        self._starts: set[int] = set()
+        self._orders, self._reports = runtime.inbox(ORDERS), runtime.outbox(REPORTS)
+        self._actions, self._percepts = runtime.inbox(ACTIONS), runtime.outbox(PERCEPTS)
+        self._states, self._faults = runtime.outbox(ARENA), runtime.outbox(FAULTS)
+        self._announce()
+        self._watch = Watch(runtime.node, runtime.root)
+        runtime.every(runtime.tick_period, self._tick)
+        runtime.every(REPORT_PERIOD, self._tell)
+        runtime.every(SAVE_PERIOD, self._save)
+        runtime.cleanup.callback(self._scorer.save)
+
+    def _tick(self) -> None:
+        scorer = self._scorer
+        for order in self._orders:
+            if order.verb == START and order.id not in self._starts:
+                self._starts.add(order.id)
+                self._report = replace(self._report, order=order.id, refusal="")
+                try:
+                    scorer.enter(order.trial or scorer.trial)
+                    self._announce()
+                except SwarmError as error:
+                    self._report = replace(self._report, refusal=str(error))
+                self._faults.send(scorer.arena.faults.state)
+                self._tell()
+        actions = list(self._actions)
+        # Until a start says which trial it is, its percepts could be another trial's.
+        if self._report.order and not self._report.refusal:
+            if scorer.arena.play_faults(lambda: scorer.snapshot.live):
+                self._faults.send(scorer.arena.faults.state)
+            for percept in scorer.end.answer(actions):
+                self._percepts.send(percept)
+
+    def _announce(self) -> None:
+        scorer = self._scorer
+        folder, step = scorer.archive.folder(scorer.trial), max(scorer.arena.steps)
+        self._logger.info(f"at step {step} of the trial in {folder}")
+
+    def _tell(self) -> None:
+        scorer = self._scorer
+        scorer.snapshot = self._watch.snapshot()
+        self._states.send(scorer.arena.state(scorer.is_finished))
+        self._reports.send(replace(self._report, trial=scorer.trial, finished=scorer.is_finished))
+
+    def _save(self) -> None:
+        try:
+            self._scorer.save()
+        except SwarmError as error:  # a full disk does not stop the swarm
+            self._logger.error(str(error))
+
+
+def main() -> None:
+    with running("arena", "swarm", real=True, network=True) as runtime, reserve(runtime.root):
+        TrialArenaNode(runtime)
+        runtime.spin()
