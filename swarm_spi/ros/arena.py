@@ -1,4 +1,4 @@
-"""The arena's node: it serves the world, plays the scripted faults and ends the run."""
+"""A simulation's arena node: it serves the world, plays the scripted faults and ends the run."""
 
 from dataclasses import replace
 
@@ -43,7 +43,7 @@ class ArenaNode:
 
     def result(self) -> Result:
         runtime, state = self._runtime, self.arena.state(self._finished_at is not None)
-        body = "real" if runtime.real else "grid" if runtime.parameters.body == "grid" else "gazebo"
+        body = "grid" if runtime.parameters.body == "grid" else "gazebo"
         return Result.of(runtime.scenario, replace(self.snapshot, arena=state), body)
 
     def _tick(self) -> None:
@@ -73,12 +73,10 @@ class ArenaNode:
         done = [steps >= scenario.steps for steps in self.arena.steps]
         down = self.arena.faults.state.down
         waiting = [r.id for r, ended in zip(scenario.roster, done, strict=True) if not ended]
-        busy = any(robot in present and robot not in down for robot in waiting)
-        # Hardware that has all gone quiet may only have lost its network.
-        return not busy and (any(done) or not self._runtime.real)
+        return not any(robot in present and robot not in down for robot in waiting)
 
 
-def main(*, real: bool, network: bool) -> None:
-    with running("arena", "swarm", real=real, network=network) as runtime, reserve(runtime.root):
+def main(*, network: bool) -> None:
+    with running("arena", "swarm", real=False, network=network) as runtime, reserve(runtime.root):
         ArenaNode(runtime)
         runtime.spin()

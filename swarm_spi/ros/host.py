@@ -11,6 +11,7 @@ from swarm_spi.robot import Robot
 from swarm_spi.ros.diagnostics import Diagnostics
 from swarm_spi.ros.driving import DrivingBody
 from swarm_spi.ros.grid import GridBody
+from swarm_spi.ros.obedience import Obedience, Obedient
 from swarm_spi.ros.reporter import Reporter
 from swarm_spi.ros.rules import RuleTeller
 from swarm_spi.ros.runtime import Runtime, running
@@ -24,7 +25,7 @@ NODE = "robot"
 SAVE_PERIOD = 30.0
 
 
-class Body(Protocol):
+class Body(Obedient, Protocol):
     """The bodies of all the hosted robots. A reboot replaces a ``Robot``, so look it up by id."""
 
     def tick(self) -> None:
@@ -80,7 +81,8 @@ class HostNode:
             self.transmit(packet)
 
 
-def main(names: list[str], *, real: bool, network: bool) -> None:
-    with running(NODE, names[0], real=real, network=network) as runtime:
-        HostNode(runtime, names)
+def main(names: list[str], *, network: bool) -> None:
+    with running(NODE, names[0], real=False, network=network) as runtime:
+        node = HostNode(runtime, names)
+        Obedience(runtime, node.body, node.nodes, lambda i: node.status(node.host.robots[i]))
         runtime.spin()

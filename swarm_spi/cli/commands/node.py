@@ -36,7 +36,7 @@ def robots(names: tuple[str, ...], real: bool, network: bool) -> None:
     else:
         from swarm_spi.ros import host
 
-        host.main(_distinct(names), real=False, network=network)
+        host.main(_distinct(names), network=network)
 
 
 @command.command(cls=_RosCommand)
@@ -61,7 +61,7 @@ def arena(real: bool, network: bool) -> None:
     else:
         from swarm_spi.ros import arena
 
-        arena.main(real=False, network=network)
+        arena.main(network=network)
 
 
 @command.command(cls=_RosCommand)
