@@ -122,9 +122,7 @@ def _changes(before: Frame | None, after: Frame) -> Iterator[Finding]:
         if not was_live:
             news[Kind.JOINED, "{} came back" if was else "Heard from {}"].append(robot.id)
         if was and robot.role and robot.role != was.role:
-            news[Kind.ROLE, "{}: " + " → ".join(filter(None, [was.role, robot.role]))].append(
-                robot.id
-            )
+            news[Kind.ROLE, "{}: " + robot.role].append(robot.id)
         if was and robot.stopped and not was.stopped:
             news[Kind.STOPPED, "{} stopped: " + robot.stopped].append(robot.id)
     for (kind, text), robots in news.items():

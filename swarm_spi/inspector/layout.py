@@ -53,7 +53,9 @@ class Layout:
         #: The size of the whole, in cells.
         self.columns = self.rows = math.inf
         members = _members(frame)
-        for style in STYLES:
+        # Low stacks are not worth trying on a large swarm.
+        styles = [s for s in STYLES if len(frame.parents) <= 2 * s[0] * columns] or STYLES[-1:]
+        for style in styles:
             blocks = [
                 _tree(frame, key, *style) if key > 0 else _rows(key, robots, max(1, int(columns)))
                 for key, robots in members.items()

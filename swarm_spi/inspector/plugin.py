@@ -28,3 +28,6 @@ class FSHierarchy(Plugin):
 
     def restore_settings(self, plugin_settings: Any, instance_settings: Any) -> None:
         self.inspector.restore(instance_settings.value)
+        # rqt starts at 600 by 450. From the second time on, the size is the user's own.
+        if not instance_settings.all_keys():
+            self.inspector.make_room()

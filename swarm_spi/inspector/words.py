@@ -21,8 +21,7 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+    return f"{minutes}:{second:02}"
 
 
 def age(seconds: float) -> str:

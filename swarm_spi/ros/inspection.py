@@ -26,7 +26,7 @@ class Live(Feed):
     So nothing happens on another thread, and closing cannot race with rqt's executor.
     """
 
-    # About 20 MB, so memory stops growing within a few minutes.
+    # 20 to 50 MB, so memory stops growing within a few minutes.
     room = 20_000
     live = True
 
@@ -38,6 +38,7 @@ class Live(Feed):
         self._ends: tuple[Watch, RuleAsker] | None = None
         self._tables: Mapping[int, RuleTable] = {}
         self._last: Frame | None = None
+        self._ready: list[Frame] = []
 
     def swarms(self) -> list[str]:
         return running_swarms(self.node) if self.node.context.ok() else []
@@ -45,10 +46,26 @@ class Live(Feed):
     def choose(self, swarm: str) -> None:
         for end in self._ends or ():
             end.close()
-        self._swarm, self._tables, self._last = swarm, {}, None
+        self._swarm, self._tables, self._last, self._ready = swarm, {}, None, []
         self._ends = Watch(self.node, swarm), RuleAsker(self.node, swarm)
 
     def poll(self) -> list[Frame]:
+        """Either takes in messages or gives a frame to draw, so that the two never add up."""
+        if frames := self._ready:
+            self._ready = []
+        else:
+            self._ready = self._listen()
+        return frames
+
+    def ask(self, robot: int) -> None:
+        if self._ends and self.node.context.ok():
+            self._ends[1].ask(robot)
+
+    def close(self) -> None:
+        self._ends = None
+        self.node.destroy_node()
+
+    def _listen(self) -> list[Frame]:
         if not (self._ends and self.node.context.ok()):
             return []
         watch, rules = self._ends
@@ -72,11 +89,3 @@ class Live(Feed):
             self.choose(self._swarm)  # to forget the robots of the last run
             return []
         return [frame]
-
-    def ask(self, robot: int) -> None:
-        if self._ends and self.node.context.ok():
-            self._ends[1].ask(robot)
-
-    def close(self) -> None:
-        self._ends = None
-        self.node.destroy_node()

@@ -44,6 +44,7 @@ class RuleTeller:
 
     def __init__(self, runtime: Runtime, live: Callable[[], Mapping[int, Robot]]) -> None:
         self._live = live
+        self._log = runtime.node.get_logger()
         self._requests = runtime.inbox(REQUESTS)
         self._pages = runtime.outbox(PAGES)
         self._waiting: list[int] = []
@@ -55,5 +56,10 @@ class RuleTeller:
         ours = [robot for robot in asked if robot in live]
         self._waiting = ours[AT_ONCE:]
         for robot in ours[:AT_ONCE]:
-            for page in RuleTable.of(robot, live[robot].rules()).pages():
-                self._pages.send(page)
+            try:
+                for page in RuleTable.of(robot, live[robot].rules()).pages():
+                    self._pages.send(page)
+            except (
+                Exception
+            ) as error:  # Being looked at must not end a robot, whatever its learner.
+                self._log.error(f"{live[robot].name} cannot tell its rules: {error!r}")

@@ -71,14 +71,20 @@ class Inspector(QWidget):
         self.views.picked.connect(self.select)
         self.views.recalled.connect(self.timeline.go_to)
         self.timeline.moved.connect(self._show)
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self.poll)
-        self._timer.start(POLL)
+        self.timer = QTimer(self)
+        self.timer.timeout.connect(self.poll)
+        self.timer.start(POLL)
         self.choose(only)
         self._show()
 
     def sizeHint(self) -> QSize:
         return QSize(1360, 840)
+
+    def make_room(self) -> None:
+        """Enlarge the window that holds the inspector, as far as the screen allows."""
+        window = self.window()
+        wanted = self.sizeHint().boundedTo(window.screen().availableSize() * 0.95)
+        window.resize(window.size().expandedTo(wanted))
 
     def poll(self) -> None:
         if time.monotonic() >= self._next_search:
@@ -110,7 +116,7 @@ class Inspector(QWidget):
             export.save_hierarchy(self.views.tree, self.views.legends[0], path, kind)
 
     def shut_down(self) -> None:
-        self._timer.stop()
+        self.timer.stop()
         self.views.tree.settle()
         self.feed.close()
 

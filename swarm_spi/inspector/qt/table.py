@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from qtpy.QtGui import QPainter, QPaintEvent, QResizeEvent
+from qtpy.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from qtpy.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from swarm_spi.inspector.qt.theme import Theme, faded
@@ -110,7 +110,6 @@ class Table(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumSize(160, 60)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         header = self.horizontalHeader()
@@ -123,6 +122,8 @@ class Table(QTableView):
                 title = self.fontMetrics().horizontalAdvance(column.title) + 18 * bool(column.title)
                 entry = self.fontMetrics().horizontalAdvance(column.widest)
                 header.resizeSection(number, max(title, entry) + 12)
+        fixed = (header.sectionSize(i) for i, column in enumerate(columns) if column.widest)
+        self.setMinimumSize(sum(fixed) + 18 * self.fontMetrics().averageCharWidth(), 60)
         if sorted_by is not None:
             header.setSortIndicator(sorted_by, Qt.SortOrder.AscendingOrder)
             self.setSortingEnabled(True)
@@ -160,6 +161,9 @@ class Table(QTableView):
         super().resizeEvent(event)
         self._fit_rows()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit_rows()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         self._model.theme = Theme(self.palette())
         super().paintEvent(event)
@@ -168,7 +172,7 @@ class Table(QTableView):
 
     def _fit_rows(self) -> None:
         """Only the rows on show are measured: wrapping them all would take most of an update."""
-        row = max(0, self.rowAt(0))
+        row = max(0, self.rowAt(0)) if self.isVisible() else len(self.rows)
         while row < len(self.rows) and self.rowViewportPosition(row) < self.viewport().height():
             self.setRowHeight(row, self.sizeHintForRow(row) + 4)
             row += 1

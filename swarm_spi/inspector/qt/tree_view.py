@@ -191,7 +191,7 @@ class Tree(Canvas):
                 break
         # A scale that still fits is kept, so that cards do not change size at every new layout.
         best = min(LARGEST, max(SMALLEST, layout.fit))
-        if not (self._layout and self.detail is shown and 0.8 * best <= self._scale <= best):
+        if not (self._layout and self.detail is shown and 0.88 * best <= self._scale <= best):
             self._scale = best
         self._layout, scale = layout, self._scale
         wide, high = layout.columns * across, layout.rows * down
@@ -228,7 +228,7 @@ class Tree(Canvas):
             end = [(trunk, level), (trunk, middle), (child.left(), middle)]
         else:
             end = [(child.center().x(), level), (child.center().x(), child.top())]
-        return _rounded([(start, parent.bottom()), (start, level), *end], self.detail.down / 4)
+        return _rounded(((start, parent.bottom()), (start, level), *end), self.detail.down / 4)
 
 
 def pruned_on_show(scene: Scene) -> list[tuple[int, int]]:
@@ -287,16 +287,16 @@ def _arc(one: QRectF, other: QRectF) -> QPainterPath:
     return path
 
 
-def _rounded(points: list[Point], radius: float) -> QPainterPath:
+def _rounded(points: tuple[Point, ...], radius: float) -> QPainterPath:
     """A path of upright and level stretches, with its corners rounded."""
-    corners = [QPointF(*point) for point in dict.fromkeys(points)]
-    path = QPainterPath(corners[0])
-    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
-        entry, leaving = (
-            corner + way * min(0.5, radius / max(1e-6, way.manhattanLength()))
-            for way in (before - corner, after - corner)
-        )
-        path.lineTo(entry)
-        path.quadTo(corner, leaving)
-    path.lineTo(corners[-1])
+    corners = list(dict.fromkeys(points))
+    path = QPainterPath(QPointF(*corners[0]))
+    for before, (x, y), after in zip(corners, corners[1:], corners[2:], strict=False):
+        ends = []
+        for other_x, other_y in before, after:
+            part = min(0.5, radius / (abs(other_x - x) + abs(other_y - y)))
+            ends.append((x + (other_x - x) * part, y + (other_y - y) * part))
+        path.lineTo(*ends[0])
+        path.quadTo(x, y, *ends[1])
+    path.lineTo(*corners[-1])
     return path

@@ -36,7 +36,7 @@ class Views(QWidget):
         self.facts, self.goals, self.knowledge = Facts(), Goals(), Knowledge()
         self.log = Table(
             [
-                Column("", "0:00:00", numeric=True, muted=True),
+                Column("", "000:00", numeric=True, muted=True),
                 Column("", "election", muted=True),
                 Column(""),
             ]

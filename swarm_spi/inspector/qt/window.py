@@ -42,7 +42,7 @@ def run(app: QApplication, inspector: Inspector, at: float | None) -> None:
     settings = QSettings("swarm_spi", "inspector")
     inspector.restore(settings.value)
     inspector.timeline.go_to(at)
-    inspector.resize(inspector.sizeHint().boundedTo(app.primaryScreen().availableSize()))
+    inspector.make_room()
     inspector.show()
     with interruption() as interrupted:
         watch = QTimer(inspector)
