@@ -10,9 +10,9 @@ from swarm_spi.hierarchy.links import LinkTable
 #: be somewhat worse, so that noise in the estimates does not swap them.
 GOOD_ENOUGH_TO_TAKE = 0.5
 GOOD_ENOUGH_TO_KEEP = 0.3
-#: After joining a group, a robot keeps a working parent for this many holds before it looks for a
+#: After joining a group, a robot keeps its parent for this many holds before it looks for a
 #: better one. On a bad radio, the whole tree then stands sooner.
-HOLDS_TO_SETTLE = 2
+HOLDS_TO_SETTLE = 3
 
 
 class Route:
@@ -92,10 +92,10 @@ class Route:
         """Of the sound links into this group: fewest hops, then the larger id."""
         links = self._links
         now, tag, patience = links.now, links.tag, links.patience
-        sound = [present] if present and now - present.news_at <= patience else []
         seat = present if present and self.is_admitted_by(present) else None
-        if sound and seat and now < self._settling_until and group == self.group:
-            return present
+        if seat and now < self._settling_until and group == self.group:
+            return seat
+        sound = [present] if present and self._is_sound(present) else []
         # A challenger must have just brought news, unless we have no seat to lose.
         recently = patience if present and not seat else 1
         sound += [
@@ -118,6 +118,12 @@ class Route:
             >= best * (GOOD_ENOUGH_TO_KEEP if link is present else GOOD_ENOUGH_TO_TAKE)
         ]
         return max(good, key=lambda link: (-link.beacon.hops, link.id))
+
+    def _is_sound(self, parent: Link) -> bool:
+        """Whether it is heard and brings news. Each lossy hop makes news come in larger bunches."""
+        now, patience = self._links.now, self._links.patience
+        bunching = parent.beacon.hops * (1 / parent.quality - 1)
+        return now - parent.heard_at <= patience and now - parent.news_at <= patience + bunching
 
     def _with_room(self, sound: list[Link], seat: Link | None) -> list[Link]:
         """Those that would admit us. We leave a parent that is turning others away, if we can."""
