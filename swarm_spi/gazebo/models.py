@@ -16,7 +16,7 @@ RANGE_NOISE = 0.01
 #: Lidars render only the visuals that have this flag, which spares them the floor and the items.
 SOLID, FLAT = 1, 2
 
-DARK, GREY = (0.15, 0.15, 0.17), (0.6, 0.6, 0.62)
+DARK, SLATE, GREY = (0.01, 0.01, 0.01), (0.07, 0.09, 0.14), (0.6, 0.6, 0.62)
 
 
 def box(x: float, y: float, z: float) -> str:
@@ -55,12 +55,12 @@ def item(name: str, cell: float, colour: Colour) -> str:
     return f'<model name="{name}"><static>true</static><link name="link">{disc}</link></model>'
 
 
-def robot(name: str, profile: Profile, at: Pose, colour: Colour, slips: tuple[float, float]) -> str:
+def robot(name: str, profile: Profile, at: Pose, slips: tuple[float, float]) -> str:
     """``slips`` are the shares of their travel that the left and right wheels lose."""
     left, right = slips
     return f"""
   <model name="{name}">{pose(at.x, at.y, 0, at.yaw)}
-    <link name="base_link">{_chassis(profile, colour)}{_lidar(name, profile)}
+    <link name="base_link">{_chassis(profile)}{_lidar(name, profile)}
     </link>{_wheel("left", 1, profile, left)}{_wheel("right", -1, profile, right)}
     <plugin filename="gz-sim-diff-drive-system" name="gz::sim::systems::DiffDrive">
       <left_joint>left_axle</left_joint><right_joint>right_axle</right_joint>
@@ -88,7 +88,7 @@ def _inertial(mass: float, radius: float, at: str = "") -> str:
     return f"\n      <inertial>{at}<mass>{mass}</mass><inertia>{moments}</inertia></inertial>"
 
 
-def _chassis(profile: Profile, colour: Colour) -> str:
+def _chassis(profile: Profile) -> str:
     def slab(bottom: float, top: float) -> str:
         is_round, height = profile.shape == "round", top - bottom
         shape = cylinder(length / 2, height) if is_round else box(length, profile.width, height)
@@ -98,19 +98,19 @@ def _chassis(profile: Profile, colour: Colour) -> str:
     clearance, deck = profile.wheel_radius / 2, lidar.height - 0.025
     top = max(profile.height, lidar.height + 0.01)
     tail = profile.offset - 0.4 * length
-    turret = pose(lidar.x, 0, (deck + top) / 2) + cylinder(0.035, top - deck)
+    turret = pose(lidar.x, 0, (deck + top) / 2) + cylinder(0.035, top - deck - 0.002)
     nose = pose(profile.offset + 0.4 * length, 0, deck) + box(0.15 * length, 0.04, 0.004)
     parts = [
         # Low, and far enough behind the axle to keep the caster down when braking.
         _inertial(0.9 * profile.mass, length / 2, pose(tail / 3, 0, profile.wheel_radius)),
         collision("chassis", slab(clearance, top)),
         collision("caster", pose(tail, 0, clearance) + sphere(clearance), friction=0),
-        visual("chassis", slab(clearance, deck), colour),
+        visual("chassis", slab(clearance, deck), SLATE),
         visual("turret", turret, DARK),
         visual("nose", nose, (1, 1, 1), FLAT),
     ]
     if top > lidar.height + 0.1:
-        parts.append(visual("shelf", slab(top - 0.01, top), colour))
+        parts.append(visual("shelf", slab(top - 0.01, top), SLATE))
     return "".join(parts)
 
 

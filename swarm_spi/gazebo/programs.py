@@ -66,8 +66,8 @@ def server(world: Path, seed: int) -> Process:
     return gz("Gazebo", "sim", *options, str(world), ends_run=True)
 
 
-def window() -> Process:
-    return gz("Gazebo's window", "sim", "-g")
+def window(layout: Path) -> Process:
+    return gz("Gazebo's window", "sim", "-g", "--gui-config", str(layout))
 
 
 def bridge(table: Path) -> Process:

@@ -8,20 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from swarm_spi.gazebo import models, programs, world
+from swarm_spi.inspector import colours
 from swarm_spi.ros.plan import Process
 from swarm_spi.status import ArenaState
 from swarm_spi.tasks import Cell
 
-COLOURS = (
-    (0.1, 0.65, 0.2),
-    (0.9, 0.45, 0.0),
-    (0.1, 0.35, 0.85),
-    (0.75, 0.1, 0.6),
-    (0.85, 0.75, 0.0),
-    (0.0, 0.65, 0.7),
-    (0.8, 0.1, 0.1),
-    (0.35, 0.2, 0.1),
-)
 #: Models in one request, which must fit in one argument of a command.
 BATCH = 150
 HIDDEN = "position {x: 0 y: 0 z: -1000}"
@@ -35,6 +26,7 @@ class Scenery:
     def update(self, state: ArenaState) -> list[Process]:
         """The commands that bring Gazebo up to date, to be run in order."""
         created, moved = [], []
+        shades = colours.assigned([items.name for items in state.items])
         for kind, items in enumerate(state.items):
             discs = self._discs[kind]
             before = list(discs)
@@ -44,7 +36,7 @@ class Scenery:
                 name, height = f"item-{kind}-{number}", 0.002 + 0.002 / (kind + 1)
                 at = _position(cell, state.cell, height) if cell else HIDDEN
                 if number >= len(before):
-                    disc = models.item(name, state.cell, COLOURS[kind % len(COLOURS)])
+                    disc = models.item(name, state.cell, _rgb(shades[kind]))
                     sdf = json.dumps(f'<sdf version="1.9">{disc}</sdf>')
                     created.append(f"data {{sdf: {sdf} pose {{{at}}}}}")
                 elif cell != before[number]:
@@ -61,6 +53,12 @@ def _assign(discs: list[Cell | None], wanted: set[Cell]) -> None:
         if cell not in wanted:
             discs[number] = bare.pop() if bare else None
     discs += bare
+
+
+def _rgb(code: str) -> models.Colour:
+    """Gazebo takes light that has not been corrected for a screen's gamma."""
+    red, green, blue = (round((part / 255) ** 2.2, 3) for part in bytes.fromhex(code[1:]))
+    return red, green, blue
 
 
 def _position(cell: Cell, side: float, height: float) -> str:

@@ -1,6 +1,5 @@
 """The scenario's arena and robots as an SDF world. Items are added as it runs: see ``scenery``."""
 
-import colorsys
 import math
 import random
 
@@ -30,7 +29,7 @@ _SYSTEMS = {
 def world(scenario: Scenario) -> str:
     floor, placed = floor_of(scenario), list(placements(scenario).values())
     rng = random.Random(f"{scenario.seed} gazebo")
-    robots = [_robot(scenario, one, number / len(placed), rng) for number, one in enumerate(placed)]
+    robots = [_robot(scenario, one, rng) for one in placed]
     height = max(one.profile.lidar.height for one in placed) + WALL_MARGIN
     systems = "".join(
         f'\n  <plugin filename="gz-sim-{file}-system" name="gz::sim::systems::{name}"/>'
@@ -42,10 +41,13 @@ def world(scenario: Scenario) -> str:
     <max_step_size>{PHYSICS_STEP}</max_step_size>
     <real_time_factor>{scenario.gazebo.speed}</real_time_factor>
   </physics>
-  <scene><ambient>0.6 0.6 0.6 1</ambient><grid>false</grid><shadows>false</shadows></scene>
+  <scene>
+    <ambient>0.6 0.6 0.6 1</ambient><background>1 1 1 1</background>
+    <grid>false</grid><shadows>false</shadows>
+  </scene>
   <light name="sun" type="directional">
-    <direction>0.3 0.5 -1</direction><diffuse>0.7 0.7 0.7 1</diffuse>
-  </light>{_window(floor)}
+    <direction>0.3 0.5 -1</direction><diffuse>1 1 1 1</diffuse>
+  </light>
   <model name="the-pen"><static>true</static>
     <link name="link">{_ground(floor)}{_walls(floor, height)}
     </link>
@@ -54,7 +56,7 @@ def world(scenario: Scenario) -> str:
 """
 
 
-def _robot(scenario: Scenario, placement: Placement, hue: float, rng: random.Random) -> str:
+def _robot(scenario: Scenario, placement: Placement, rng: random.Random) -> str:
     settings, bearing = scenario.gazebo, rng.uniform(0, math.tau)
     error = Pose(
         settings.start_error * math.cos(bearing),
@@ -62,9 +64,8 @@ def _robot(scenario: Scenario, placement: Placement, hue: float, rng: random.Ran
         settings.start_yaw_error * rng.choice((-1, 1)),
     )
     slips = rng.uniform(0.5, 1) * settings.slip, rng.uniform(0.5, 1) * settings.slip
-    colour = colorsys.hsv_to_rgb(hue, 0.65, 0.8)
     at = compose(placement.start, error)
-    return models.robot(placement.spec.name, placement.profile, at, colour, slips)
+    return models.robot(placement.spec.name, placement.profile, at, slips)
 
 
 def _ground(floor: Floor) -> str:
@@ -74,10 +75,10 @@ def _ground(floor: Floor) -> str:
     slab = pose(x, y, -0.05) + box(width, depth, 0.1)
     lines = [
         *(
-            pose(i * floor.cell, y, 0) + box(0.012, depth, 0.002)
+            pose(i * floor.cell, y, 0) + box(0.02, depth, 0.002)
             for i in range(2, floor.columns - 1)
         ),
-        *(pose(x, j * floor.cell, 0) + box(width, 0.012, 0.002) for j in range(2, floor.rows - 1)),
+        *(pose(x, j * floor.cell, 0) + box(width, 0.02, 0.002) for j in range(2, floor.rows - 1)),
     ]
     return (
         collision("ground", slab)
@@ -98,33 +99,3 @@ def _walls(floor: Floor, height: float) -> str:
         "north": pose(x, top + half, z) + along_x,
     }
     return "".join(collision(*wall) + visual(*wall, models.GREY) for wall in walls.items())
-
-
-def _window(floor: Floor) -> str:
-    """A view of the whole arena from the south, with the controls to move it and to pause."""
-    left, right, bottom, top = floor.edges
-    span = max(right - left, 1.5 * (top - bottom))
-    x, y = (left + right) / 2, (bottom + top) / 2 - 0.33 * span
-    return f"""
-  <gui>
-    <plugin filename="MinimalScene" name="Arena">
-      <gz-gui><property key="showTitleBar" type="bool">false</property></gz-gui>
-      <engine>ogre2</engine><scene>scene</scene><background_color>1 1 1</background_color>
-      <camera_pose>{x} {y} {0.52 * span} 0 1.12 {math.pi / 2}</camera_pose>
-    </plugin>
-    <plugin filename="GzSceneManager" name="Models">{_floating(1, 1)}</plugin>
-    <plugin filename="InteractiveViewControl" name="Camera">{_floating(1, 1)}</plugin>
-    <plugin filename="WorldControl" name="Pause">{_floating(120, 72)}
-      <play_pause>true</play_pause>
-    </plugin>
-  </gui>"""
-
-
-def _floating(width: int, height: int) -> str:
-    return f"""
-      <gz-gui>
-        <property key="state" type="string">floating</property>
-        <property key="showTitleBar" type="bool">false</property>
-        <property key="width" type="double">{width}</property>
-        <property key="height" type="double">{height}</property>
-      </gz-gui>"""

@@ -13,11 +13,13 @@ from swarm_spi.errors import SwarmError
 from swarm_spi.gazebo import programs, routes
 from swarm_spi.gazebo.plan import reserved
 from swarm_spi.gazebo.scenery import Scenery
+from swarm_spi.gazebo.window import layout
 from swarm_spi.gazebo.world import world
 from swarm_spi.ros.base import READINGS
 from swarm_spi.ros.launcher import Launcher
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import ARENA
+from swarm_spi.sim.placement import floor_of
 
 #: Seconds between two updates of the items, each of which starts a program.
 WATCHED_PERIOD, UNWATCHED_PERIOD = 0.5, 5.0
@@ -32,12 +34,13 @@ class Stage:
         names = [robot.name for robot in scenario.roster]
         (folder / "world.sdf").write_text(world(scenario))
         (folder / "bridge.yaml").write_text(routes.table(names))
+        (folder / "window.config").write_text(layout(floor_of(scenario)))
         display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
         watched = scenario.gazebo.window and display
         processes = [
             programs.server(folder / "world.sdf", scenario.seed),
             programs.bridge(folder / "bridge.yaml"),
-            *([programs.window()] if watched else []),
+            *([programs.window(folder / "window.config")] if watched else []),
         ]
         self._launcher = runtime.cleanup.enter_context(Launcher(processes))
         self._deadline = time.monotonic() + PATIENCE
