@@ -54,7 +54,7 @@ class HostNode:
         RuleTeller(runtime, lambda: self.host.live)
         if scenario.hierarchy:
             ValueTopics(runtime, self.host, self.nodes)
-        runtime.every_tick(self._tick)
+        runtime.every(runtime.tick_period, self._tick)
         if folder := parameters.save_folder:
             runtime.every(SAVE_PERIOD, lambda: self.host.save(folder), wall=True)
             runtime.cleanup.callback(self.host.save, folder)
@@ -71,13 +71,13 @@ class HostNode:
     def transmit(self, packet: Packet) -> None:
         self._transmitters[packet.sender].send(packet)
 
-    def _tick(self, elapsed: int) -> None:
+    def _tick(self) -> None:
         for faults in self._faults:
             self.host.suffer(faults)
         self.body.tick()
         for packet in self._heard:
             self.hear(packet)
-        for packet in self.host.tick(elapsed):
+        for packet in self.host.tick():
             self.transmit(packet)
 
 

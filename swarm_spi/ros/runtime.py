@@ -81,18 +81,6 @@ class Runtime:
         """Call at that period of ``now`` or, with ``wall``, even while a simulation is paused."""
         self.node.create_timer(seconds, callback, clock=self._steady if wall else self._clock)
 
-    def every_tick(self, callback: Callable[[int], object]) -> None:
-        """Call with the number of periods since the last call: more than 1 after a hold-up."""
-        period, last = self.tick_period, self.now()
-
-        def tick() -> None:
-            nonlocal last
-            before, last = last, self.now()
-            # Simulated time may be reset or leap, which says nothing about the neighbours.
-            callback(1 if self._simulated else max(1, int((last - before) / period)))
-
-        self.every(period, tick)
-
     def inbox(self, topic: Topic[T]) -> Inbox[T]:
         return Inbox(self.node, topic.under(self.root))
 

@@ -86,12 +86,12 @@ class Host:
             if member and beacon and beacon.boot != member.boot:
                 member.receive(beacon)
 
-    def tick(self, elapsed: int = 1) -> list[Packet]:
+    def tick(self) -> list[Packet]:
         live = self.live
         for receiver, packet in self._radio.deliver():
             if receiver in live:
                 live[receiver].receive(packet)
-        return [packet for robot in live.values() for packet in robot.tick(elapsed)]
+        return [packet for robot in live.values() for packet in robot.tick()]
 
     def suffer(self, faults: Faults) -> None:
         for robot_id, count in zip(faults.rebooted, faults.reboots, strict=False):
