@@ -19,6 +19,7 @@ from swarm_spi.courier import Courier, make_courier
 from swarm_spi.errors import SwarmError
 from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import Member, State
+from swarm_spi.hierarchy.links import Drop
 from swarm_spi.hierarchy.values import Values
 from swarm_spi.learning import Learner, Rule, SharesExperience, Spaces
 from swarm_spi.learning.baselines import Scripted
@@ -142,10 +143,7 @@ class Robot:
 
     def load(self, folder: Path) -> None:
         """Continue from this robot's own file or, if it has none, from another robot's."""
-        path = storage.file_of(folder, self.name)
-        if not path.exists():
-            files = storage.files_in(folder)
-            path = files[(self.id - 1) % len(files)]
+        path = storage.file_for(folder, self.name, self.id)
         learned = storage.read(path)
         if learned.learner != (name := self.scenario.learner.name):
             raise SwarmError(f"{path}: was learned by {learned.learner}, not by {name}")
@@ -199,8 +197,12 @@ class Robot:
     def _problems(self, member: Member) -> Iterator[str]:
         if member.state is State.ALONE:
             yield "hears no other robot"
+        if member.state is State.UNHEARD:
+            yield "hears other robots, but none hears it"
         yield from (f"two robots have id {twin}" for twin in sorted(member.duplicates))
-        yield from (f"dropped {n} beacons: {cause}" for cause, n in member.dropped.items() if n)
+        for cause, count in member.dropped.items():
+            if cause != Drop.STALE:
+                yield f"dropped {count} beacons: {cause}"
         if self.scenario.chart and not self.roles:
             yield f"takes no role: roles need the learner fs, not {self.scenario.learner.name}"
         if self.pool:

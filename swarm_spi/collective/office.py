@@ -6,11 +6,11 @@ tell a subordinate on this robot from one across the radio.
 """
 
 import sys
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 
+from swarm_spi.collective.briefing import Tally
 from swarm_spi.collective.chart import Chart
 from swarm_spi.collective.plans import Plan, Plans, promise
 from swarm_spi.collective.subordinates import Crew, Errand, Hands
@@ -52,7 +52,7 @@ class Office:
         #: The tick by which to credit a goal that has been sensed, or None.
         self._deadline: int | None = None
         #: The sub-goals last reached, and the plans that they make, which await the verdict.
-        self._recent: deque[int] = deque(maxlen=len(self._branches))
+        self._recent: Plan = ()
         self._on_trial: list[Plan] = []
         self._failed: set[int] = set()
         self._choose()
@@ -103,8 +103,7 @@ class Office:
 
     def pursue(self, request: int) -> None:
         self._request, self._result, self._deadline = request, None, None
-        self._steps, self._on_trial = self._hands.steps, []
-        self._recent.clear()
+        self._steps, self._recent, self._on_trial = self._hands.steps, (), []
         self._rule.promise = 0.0
 
     def result(self, request: int) -> bool | None:
@@ -127,7 +126,7 @@ class Office:
         """Offer the best plans to a functional system, and hold it to the one that it picks."""
         best = self._plans.best(self.role)
         proven = best[0] if best[0].hits else None
-        offered = (proven and self._plans.shortcuts(proven)) or best
+        offered = (self._plans.shortcuts(proven) or best) if proven else self._most_telling(best)
         self.rules = [
             Regularity(0, (*t.plan, self.role), (), REWARD, t.hits, t.trials, promise(t))
             for t in sorted(offered, key=promise, reverse=True)
@@ -141,6 +140,19 @@ class Office:
         self._reached, self._result_step = 0, self._hands.steps
         useful = {*self.plan, *(b for t in best for b in t.plan)} if proven else self._branches
         self._needed = [branch for branch in self._branches if self.plan and branch in useful]
+
+    def _most_telling(self, tallies: list[Tally]) -> list[Tally]:
+        """Those that, coming after the latest sub-goals, try the most orders for the first time."""
+
+        def news(plan: Plan) -> int:
+            recent, count = self._recent, 0
+            for branch in plan:
+                recent = _extended(recent, branch)
+                count += sum(not self._plans.tally(self.role, t).trials for t in _tails(recent, 1))
+            return count
+
+        counts = [news(tally.plan) for tally in tallies]
+        return [tally for tally, n in zip(tallies, counts, strict=True) if n == max(counts)]
 
     def _work(self) -> bool | None:
         hands = self._hands
@@ -166,16 +178,13 @@ class Office:
             self._failed.discard(branch)
             self._reached += 1
             self._result_tick, self._result_step = self._ticks, self._hands.steps
-            while branch in self._recent:
-                self._recent.popleft()
-            self._recent.append(branch)
+            self._recent = _extended(self._recent, branch)
             # Whatever came just before may have mattered too, so it is tried along with the plan.
-            # A mere tail of the plan is not: it would be credited with what the whole achieves.
-            recent = tuple(self._recent)
-            self._try([recent[-length:] for length in range(self._reached, len(recent) + 1)])
+            # The tail of a plan that works is not: it would be credited with what the whole does.
+            self._try(_tails(self._recent, self._reached if self._rule.hits else 1))
 
     def _give_up(self) -> None:
-        """One failed sub-goal may be bad luck, and says nothing about the order. A second counts."""
+        """A failed sub-goal may be bad luck, and says nothing of the order. A second counts."""
         pending = self.plan[self._reached :]
         if not self.plan or (pending and pending[0] in self._failed):
             self._plans.count_trial(self.role, self.plan)
@@ -186,3 +195,12 @@ class Office:
         self._on_trial = plans
         for plan in plans:
             self._plans.count_trial(self.role, plan)
+
+
+def _extended(recent: Plan, branch: int) -> Plan:
+    """With one more sub-goal, and back only as far as none comes twice."""
+    return (*recent[recent.index(branch) + 1 if branch in recent else 0 :], branch)
+
+
+def _tails(recent: Plan, shortest: int) -> list[Plan]:
+    return [recent[-length:] for length in range(shortest, len(recent) + 1)]

@@ -1,8 +1,10 @@
 """How a robot's own body reaches the goal that a role gives it."""
 
 import random
+from collections import deque
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
 from swarm_spi.learning.fs import FS
@@ -12,6 +14,8 @@ from swarm_spi.tasks import STAY
 RISKY = 0.3
 #: An action with this chance of reaching the robot's own goal is worth waiting with.
 POISED = 0.5
+#: Steps for which an action that led up to a barred one is not repeated in the same situation.
+TRAIL = 12
 
 
 class Skills(Protocol):
@@ -43,17 +47,33 @@ class LearnedSkills:
         self._learner = learner
         self._parse = cache(learner.vocabulary.parse)
         self._actions = range(len(learner.spaces.actions))
+        self._view: tuple[int, ...] = ()
+        #: The latest steps: what was sensed, the action, and whether any action was barred.
+        self._trail: deque[tuple[tuple[int, ...], int, bool]] = deque(maxlen=TRAIL)
 
     def sense(self, observation: Sequence[int], reward: float) -> None:
         self._learner.sense(observation, reward)
+        self._view = tuple(observation)
 
     def forecast(self, goal: str) -> float:
         return self._learner.forecast(self._parse(goal))
 
     def act(self, goal: str, avoid: Collection[str], wait: bool) -> int:
-        if wait and self._reaching([goal], POISED):
-            return STAY
-        return self._learner.act(self._parse(goal), self._reaching(avoid, RISKY))
+        if self._reaching([goal], POISED):
+            self._trail.clear()
+            if wait:
+                return STAY
+        barred = self._reaching(avoid, RISKY)
+        # The learner's plans know nothing of what is barred, and can lead to it over and over.
+        futile = barred.union(
+            action
+            for (view, action, _), (_, _, blocked) in pairwise(self._trail)
+            if blocked and view == self._view
+        )
+        shunned = futile if len(futile) < len(self._actions) else barred
+        action = self._learner.act(self._parse(goal), shunned)
+        self._trail.append((self._view, action, bool(barred)))
+        return action
 
     def _reaching(self, goals: Collection[str], least: float) -> frozenset[int]:
         chance = self._learner.chance
