@@ -9,7 +9,7 @@ import math
 from enum import Enum, IntEnum
 
 from swarm_spi.body.floor import Cell, Floor
-from swarm_spi.body.frames import between, compose, is_finite, length
+from swarm_spi.body.frames import ORIGIN, between, compose, is_finite, length
 from swarm_spi.body.localiser import Localiser, Reference
 from swarm_spi.body.profile import Profile
 from swarm_spi.body.senses import Scan, Senses
@@ -19,6 +19,8 @@ from swarm_spi.geometry import Pose
 
 #: A stop within these metres and radians of its target needs no trimming.
 CLOSE, CLOSE_ANGLE = 0.03, math.radians(2)
+#: Metres and radians within which the odometry of a robot at rest may tremble.
+SWAY, SWAY_ANGLE = 0.002, 0.01
 #: Seconds of commands with no motion in the odometry that make a stall.
 STALL_AFTER = 1.0
 #: Stalls in a row, misfitting scans in a row, or trims of one stop, before the robot halts.
@@ -68,6 +70,7 @@ class Driver:
         self._legs: list[Pose] = []
         self._under_way = False
         self._scans_at_rest = 0
+        self._sway = ORIGIN
         self.place(start)
 
     @property
@@ -141,9 +144,10 @@ class Driver:
             self._localiser.doubt(metres + 0.01, radians + 0.02)
         if metres or radians:
             self._localiser.advance(step.motion)
-        if metres > 0.0003 or radians > 0.001:  # more than a standing robot's jitter
+        self._sway = compose(self._sway, step.motion)
+        if length(self._sway) > SWAY or abs(self._sway.yaw) > SWAY_ANGLE:
             self._stalls = self._scans_at_rest = 0
-            self._pushing_since = None
+            self._sway, self._pushing_since = ORIGIN, None
         if radians > 0.01:
             self._turned_at = now
 

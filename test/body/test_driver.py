@@ -66,6 +66,15 @@ def test_every_stop_is_on_target_despite_slip_and_a_wrong_start(model, quirks):
     assert least_gap_to_the_edge(rig) > 0
 
 
+def test_a_yaw_that_trembles_and_creeps_at_rest_does_not_keep_it_from_settling():
+    rig, rng = rig_of(), random.Random(0)
+    rig.read_odometry = lambda: replace(
+        odometry := rig.base.odometry,
+        yaw=odometry.yaw + rng.gauss(0, 0.002) + 0.003 * rig.base.time,
+    )
+    assert wander(rig, 20) == 20, rig.driver.stopped
+
+
 def test_forward_enters_the_cell_ahead_and_turns_change_it():
     rig = rig_of()
     assert (rig.driver.cell, rig.driver.ahead) == ((2, 2), (3, 2))
