@@ -45,6 +45,17 @@ def test_four_kinds_of_robot_forage_on_target_and_apart_and_outlive_their_leader
     assert last.arena.reward > 0
 
 
+def test_the_example_of_a_users_own_task_runs_unchanged():
+    example = Path(__file__).parents[2] / "examples/own_task"
+    path = os.pathsep.join([str(example), os.environ.get("PYTHONPATH", "")])
+    changes = "--set", "steps=5", "--set", "gazebo={window: false, speed: 2}"
+    command = *COMMAND, "run", example / "brigade.yaml", "--gazebo", "--json", *changes
+    with started(*command, env={**os.environ, "PYTHONPATH": path}, stdout=subprocess.PIPE) as run:
+        result = json.loads(run.communicate(timeout=300)[0])
+    assert run.returncode == 0
+    assert {"chief", "hose", "pump"} <= {robot["role"] for robot in result["robots"]}
+
+
 def test_items_move_as_they_are_eaten_and_sigkill_leaves_nothing_behind(tmp_path):
     changes = [word for change in (*SMALL, "robots=1") for word in ("--set", change)]
     # Every process of the run inherits this, and the world's folder is made in it.
