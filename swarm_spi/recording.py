@@ -17,6 +17,7 @@ from swarm_spi.rule_pages import RULES_TOPIC, Binder, RulePage, RuleSource, Rule
 from swarm_spi.status import EPISODE, ArenaState, Snapshot, Status
 from swarm_spi.wire.definitions import definition, fields_of
 from swarm_spi.wire.names import ARENA_TOPIC, STATUS_TOPIC
+from swarm_spi.wire.roots import is_root
 
 try:
     from mcap import records
@@ -184,8 +185,7 @@ class Recording:
                 elif isinstance(record, records.Channel) and record.schema_id in schemas:
                     root, _, topic = record.topic.rpartition("/")
                     schema = schemas[record.schema_id]
-                    # A robot's own status topic has one part before it; a swarm's has three.
-                    if (kind := kinds.get((schema.name, topic))) and root.count("/") == 3:
+                    if (kind := kinds.get((schema.name, topic))) and is_root(root):
                         with self._understanding(kind):
                             parse = DecoderFactory().decoder_for(record.message_encoding, schema)
                         channels[record.id] = root, kind, parse

@@ -15,7 +15,7 @@ from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.interruption import interruption
 from swarm_spi.status import Snapshot
-from swarm_spi.wire.names import topic_root
+from swarm_spi.wire.roots import is_real, name_in
 
 #: The names of the robots that there should be, by id; empty if no scenario was given.
 Roster = Mapping[int, str]
@@ -55,7 +55,7 @@ def _lines(root: str, frame: Frame, roster: Roster) -> list[Text]:
 
 
 def _data(root: str, frame: Frame, roster: Roster) -> dict[str, object]:
-    snapshot, name, rewards = frame.snapshot, root.rpartition("/")[2], frame.snapshot.rewards
+    snapshot, name, rewards = frame.snapshot, name_in(root), frame.snapshot.rewards
     robots = []
     for robot in snapshot.robots:
         alive = robot.id not in snapshot.silent
@@ -64,7 +64,7 @@ def _data(root: str, frame: Frame, roster: Roster) -> dict[str, object]:
         robots.append(fields | {"alive": alive, "silent_for": snapshot.silent.get(robot.id)})
     return {
         "swarm": name,
-        "real": root == topic_root(name, real=True),
+        "real": is_real(root),
         "steps": frame.step,
         "reward": frame.reward,
         "episodes": snapshot.arena.episodes if snapshot.arena else [],

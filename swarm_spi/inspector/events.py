@@ -75,7 +75,7 @@ class Chronicle:
 
 def restarted(before: Frame, after: Frame) -> bool:
     """Whether the arena has begun counting again."""
-    return bool(before.snapshot.arena and after.snapshot.arena) and after.step < before.step
+    return before.snapshot.arena is not None and after.step < before.step
 
 
 def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> Iterator[Finding]:

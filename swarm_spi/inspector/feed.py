@@ -1,21 +1,24 @@
 """Where the inspector's frames come from: a running swarm, or a recording."""
 
-import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.wire.names import topic_root
 
 
-def is_root(text: str) -> bool:
-    """Whether this could be the root of a swarm's topics."""
-    name = text.rpartition("/")[2]
-    allowed = re.fullmatch("[A-Za-z](_?[A-Za-z0-9]){0,31}", name)
-    return bool(allowed) and text in (topic_root(name, real=False), topic_root(name, real=True))
+class Remote(Protocol):
+    """Gives orders to a running swarm."""
+
+    real: bool
+
+    def robots(self) -> list[str]:
+        """The names of those that a start would set moving."""
+
+    def give(self, verb: str) -> None: ...
 
 
 class Feed(ABC):
@@ -31,6 +34,8 @@ class Feed(ABC):
     notice = ""
     #: What to say while there is no frame.
     absence = ""
+    #: For the chosen swarm, if it can be given orders.
+    remote: Remote | None = None
 
     @abstractmethod
     def swarms(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from swarm_spi.inspector.frame import Frame, plain, share
 from swarm_spi.learning.learner import Rule
 from swarm_spi.status import Status
+from swarm_spi.wire.roots import is_real, name_in
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,8 +35,7 @@ def silence(seconds: float) -> str:
 
 def swarm_name(root: str) -> str:
     """``lab (hardware)`` for the swarm whose topics start with ``/swarm/real/lab``."""
-    *_, kind, name = plain(root).split("/")
-    return f"{name} ({'hardware' if kind == 'real' else 'simulated'})"
+    return f"{name_in(root)} ({'hardware' if is_real(root) else 'simulated'})"
 
 
 def position(robot: Status) -> str:

@@ -4,22 +4,38 @@ import os
 import secrets
 import time
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager
 
 from rclpy.context import Context
 from rclpy.node import Node
 
 from swarm_spi.errors import SwarmError
-from swarm_spi.inspector.feed import is_root
 from swarm_spi.inspector.words import swarm_name
+from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.runtime import connection
 from swarm_spi.ros.watch import Watch
 from swarm_spi.status import Snapshot
 from swarm_spi.wire.names import STATUS_TOPIC, topic_root
+from swarm_spi.wire.roots import is_root, name_in
 
 #: Seconds between looks, and for which a swarm that does not show itself is awaited.
 PERIOD, PATIENCE = 0.2, 8.0
 #: Seconds after the latest discovery by which any other has come too. DDS repeats its
 #: announcements every 3 s, but answers a newcomer's at once.
 SETTLING = 2.0
+
+
+def joining(name: str | None, *, real: bool) -> AbstractContextManager[None]:
+    """ROS as the environment sets it up, unless the named swarm is simulated on this machine.
+
+    A simulation ignores discovery servers and the like, so whoever looks for it must too.
+    """
+    try:
+        if name and not real:
+            reserve(topic_root(name, real=False)).close()
+    except SwarmError:
+        return connection(network=False)
+    return connection(network=True)
 
 
 def watcher(purpose: str, context: Context | None = None) -> Node:
@@ -57,7 +73,7 @@ def find(node: Node, name: str | None, *, real: bool) -> tuple[str, Watch]:
     heard: list[str] = []
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
-        names = [name] if name else [root.rpartition("/")[2] for root in running_swarms(node)]
+        names = [name] if name else [name_in(root) for root in running_swarms(node)]
         for root in {topic_root(each, kind) for each in names for kind in kinds} - set(watches):
             watches[root] = Watch(node, root)
         if found := [r for r in watches if r not in heard and watches[r].snapshot().robots]:
@@ -70,7 +86,7 @@ def find(node: Node, name: str | None, *, real: bool) -> tuple[str, Watch]:
             f"no swarm was heard in {PATIENCE:g} s ({listening_for(name, kinds)}); "
             "to start one: swarm-spi run SCENARIO --ros"
         )
-    if len({root.rpartition("/")[2] for root in heard}) > 1:
+    if len({name_in(root) for root in heard}) > 1:
         listed = ", ".join(map(swarm_name, sorted(heard)))
         raise SwarmError(f"several swarms are running: {listed}; give one's SCENARIO")
     chosen = max(heard)  # "sim" comes after "real"

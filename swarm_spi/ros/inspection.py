@@ -10,6 +10,7 @@ from swarm_spi.inspector.events import restarted
 from swarm_spi.inspector.feed import Feed
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.ros.finding import listening_for, running_swarms, watcher
+from swarm_spi.ros.remote import OperatorRemote
 from swarm_spi.ros.rules import RuleAsker
 from swarm_spi.ros.watch import Watch
 from swarm_spi.rule_pages import RuleTable
@@ -29,6 +30,7 @@ class Live(Feed):
     # 20 to 50 MB, so memory stops growing within a few minutes.
     room = 20_000
     live = True
+    remote: OperatorRemote | None = None
 
     def __init__(self, context: Context | None = None) -> None:
         self.node = watcher("inspector", context)
@@ -44,13 +46,17 @@ class Live(Feed):
         return running_swarms(self.node) if self.node.context.ok() else []
 
     def choose(self, swarm: str) -> None:
-        for end in self._ends or ():
-            end.close()
-        self._swarm, self._tables, self._last, self._ready = swarm, {}, None, []
-        self._ends = Watch(self.node, swarm), RuleAsker(self.node, swarm)
+        self._let_go()
+        self._swarm, self.remote = swarm, OperatorRemote(self.node, swarm)
+        self._listen_afresh()
 
     def poll(self) -> list[Frame]:
         """Either takes in messages or gives a frame to draw, so that the two never add up."""
+        if not (self.remote and self.node.context.ok()):
+            return []
+        self.remote.poll()
+        known = self._last.snapshot.robots if self._last else ()
+        self.notice = self.remote.outcome([robot.name for robot in known])
         if frames := self._ready:
             self._ready = []
         else:
@@ -62,12 +68,23 @@ class Live(Feed):
             self._ends[1].ask(robot)
 
     def close(self) -> None:
+        self._let_go()
         self._ends = None
         self.node.destroy_node()
 
+    def _let_go(self) -> None:
+        if self.remote:
+            self.remote.close(connected=self.node.context.ok())
+            self.remote = None
+
+    def _listen_afresh(self) -> None:
+        for end in self._ends or ():
+            end.close()
+        self._tables, self._last, self._ready = {}, None, []
+        self._ends = Watch(self.node, self._swarm), RuleAsker(self.node, self._swarm)
+
     def _listen(self) -> list[Frame]:
-        if not (self._ends and self.node.context.ok()):
-            return []
+        assert self._ends
         watch, rules = self._ends
         now, last = time.monotonic() - self._began, self._last
         snapshot = watch.snapshot()
@@ -86,6 +103,6 @@ class Live(Feed):
             return []
         frame = self._last = Frame.of(replace(snapshot, time=now), self._tables)
         if last and restarted(last, frame):
-            self.choose(self._swarm)  # to forget the robots of the last run
+            self._listen_afresh()  # to forget the robots of the last run
             return []
         return [frame]

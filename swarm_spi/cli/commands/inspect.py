@@ -20,7 +20,7 @@ from swarm_spi.errors import SwarmError
     help="The moment of a recording to show; by default its end.",
 )
 @click.option("--swarm", metavar="NAME", help="Which swarm, if there are several.")
-@options.real
+@click.option("--real", is_flag=True, help="With --swarm: the one on hardware.")
 @click.option("--theme", type=click.Choice(["light", "dark"]), help="By default, the desktop's.")
 def command(
     recording: Path | None,
@@ -49,16 +49,17 @@ def command(
         raise SwarmError("--at needs a recording")
     if real and not swarm:
         raise SwarmError("--real needs --swarm NAME")
-    root = topic_root(ros_name(swarm), real) if swarm else ""
+    name = ros_name(swarm) if swarm else None
+    root = topic_root(name, real) if name else ""
     with ExitStack() as cleanup:
         feed: Feed
         if recording:
             feed = Replay(recording, root)
         else:
+            from swarm_spi.ros.finding import joining
             from swarm_spi.ros.inspection import Live
-            from swarm_spi.ros.runtime import connection
 
-            cleanup.enter_context(connection(network=True))
+            cleanup.enter_context(joining(name, real=real))
             feed = Live()
         app = window.application(theme, on_screen=not (screenshot or export))
         inspector = Inspector(feed, root)

@@ -24,15 +24,15 @@ def command(
     """Print a running swarm's tree. SCENARIO is needed only to choose among several."""
     from swarm_spi import scenario as scenarios
     from swarm_spi.cli import standing
-    from swarm_spi.ros.finding import find, settled, snapshots, watcher
+    from swarm_spi.ros.finding import find, joining, settled, snapshots, watcher
     from swarm_spi.ros.rules import RuleAsker
-    from swarm_spi.ros.runtime import connection
 
     scenario = scenarios.load(source, overrides) if source else None
-    with connection(network=True):
+    name = scenario.name if scenario else None
+    with joining(name, real=real):
         node = watcher("status")
-        root, listener = find(node, scenario.name if scenario else None, real=real)
-        run = snapshots(listener)
+        root, found = find(node, name, real=real)
+        run = snapshots(found)
         if record:
             from swarm_spi.recording import recorded
 

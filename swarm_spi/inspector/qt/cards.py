@@ -10,6 +10,7 @@ from swarm_spi.inspector.frame import Frame, role_name, share
 from swarm_spi.inspector.qt.brush import DASHED, SOLID, Brush, pen, width_of
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.status import Status
 
 #: A link is drawn dashed if less than this share of its beacons arrive.
 WEAK = 0.8
@@ -17,7 +18,7 @@ WEAK = 0.8
 
 @dataclass(frozen=True)
 class Detail:
-    """Sizes in pixels. A card is wider if the names need it."""
+    """Sizes in pixels. A card is wider if its text needs it."""
 
     name: str
     lines: int
@@ -31,13 +32,24 @@ class Detail:
 
     def width_for(self, frame: Frame) -> int:
         robots = frame.snapshot.robots
-        widest = max(width_of(robot.name, self.pixels, True) for robot in robots) + self.beside
-        if self.lines > 1:
-            widest = max(widest, *(width_of(robot.role) + 24 for robot in robots))
-        return max(self.width, min(280, int(widest) + 1))
+        names = max(width_of(robot.name, self.pixels, True) for robot in robots) + self.beside
+        texts = max((width_of(line[-1]) for r in robots for line in self.lines_of(r)), default=0)
+        return int(max(self.width, min(names, 300), min(texts + 22, 1.35 * self.width))) + 1
+
+    def lines_of(self, robot: Status) -> list[list[str]]:
+        """What stands under the name, each line in its fullest and its briefest wording."""
+        if self.lines == 1:
+            return []
+        role, *hosted = words.position(robot).split(", ")
+        lines = [[words.position(robot), f"{role} +{len(hosted)}" if hosted else role]]
+        if robot.stopped:
+            lines.insert(self.lines - 2, [robot.stopped, "stopped"])
+        elif robot.subgoal:
+            lines.insert(1 if robot.role or self.lines > 2 else 0, [f"→ {robot.subgoal}"])
+        return lines[: self.lines - 1]
 
 
-CARDS = Detail("Cards", 3, 158, 64, 22, 24, 14, 92)
+CARDS = Detail("Cards", 3, 150, 72, 22, 24, 14, 92)
 COMPACT = Detail("Compact", 2, 104, 38, 18, 16, 12, 62)
 NAMES = Detail("Names", 1, 48, 20, 14, 8, 11, 24)
 DETAILS = (CARDS, COMPACT, NAMES)
@@ -86,12 +98,15 @@ def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: D
     if detail is CARDS and (parent := frame.parents.get(robot_id)):
         end -= _signal(brush, frame.quality(robot_id, parent), end, first)
     if age is None and robot.subgoal:
-        track = QRectF(left, rect.bottom() - (7 if detail is CARDS else 4.5), right - left, 2.5)
-        brush.painter.fillRect(track, faded(ink, 0.14))
-        track.setWidth(track.width() * share(robot.forecast))
-        brush.painter.fillRect(track, bar)
-        if detail is COMPACT:
+        middle, length = rect.bottom() - (10 if detail is CARDS else 3.5), right - left
+        if detail is CARDS:
+            brush.text(words.percent(robot.forecast), (right, middle), muted, anchor=1)
+            length -= 34
+        elif detail is COMPACT:
             end -= brush.text(words.percent(robot.forecast), (end, first), muted, anchor=1) + 4
+        thick = 4 if detail is CARDS else 2
+        for part, colour in (1, faded(ink, 0.14)), (share(robot.forecast), bar):
+            brush.painter.fillRect(QRectF(left, middle - thick / 2, length * part, thick), colour)
     size = detail.pixels * 0.42
     if age is None and (robot.stopped or robot.problems):
         brush.symbol("square" if robot.stopped else "triangle", (end - size, first), size, warning)
@@ -101,26 +116,15 @@ def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: D
         end -= 2 * size + 2
     brush.text(robot.name, (left, first), ink, pixels=detail.pixels, bold=True, room=end - left)
 
-    if detail is NAMES:
-        return
-    second = first + (18 if detail is CARDS else 14)
+    lines = detail.lines_of(robot)
     if age is not None:
-        brush.text(words.silence(age), (left, second), muted, room=right - left)
-    elif detail is COMPACT:
-        brush.text(
-            robot.role or robot.subgoal or robot.state, (left, second), muted, room=right - left
-        )
-    else:
-        brush.text(words.position(robot), (left, second), muted, room=right - left)
-        third = second + 15
-        if robot.stopped:
-            brush.text(robot.stopped, (left, third), warning, room=right - left)
-        elif robot.subgoal:
-            taken = brush.text(words.percent(robot.forecast), (right, third), muted, anchor=1)
-            brush.text(f"→ {robot.subgoal}", (left, third), ink, room=right - left - taken - 4)
-        else:
-            earned = f"reward {words.amount(frame.reward_of(robot_id))}"
-            brush.text(earned, (left, third), ink, room=right - left)
+        lines = [[words.silence(age), words.age(age)]][: len(lines)]
+    elif detail is CARDS and len(lines) == 1:
+        lines.append([f"reward {words.amount(frame.reward_of(robot_id))}"])
+    for number, wordings in enumerate(lines):
+        at = left, first + (17 if detail is CARDS else 14) + 15 * number
+        text = brush.fitting(wordings, right - left)
+        brush.text(text, at, ink if number else muted, room=right - left)
 
 
 def _signal(brush: Brush, quality: float | None, right: float, middle: float) -> float:

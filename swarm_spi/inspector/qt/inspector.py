@@ -20,15 +20,17 @@ from qtpy.QtWidgets import (
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.inspector import words
-from swarm_spi.inspector.feed import Feed, is_root
+from swarm_spi.inspector.feed import Feed
 from swarm_spi.inspector.frame import Frame, plain
 from swarm_spi.inspector.history import History
 from swarm_spi.inspector.qt import export
+from swarm_spi.inspector.qt.controls import Controls
 from swarm_spi.inspector.qt.panes import Label
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.timeline import Timeline
 from swarm_spi.inspector.qt.views import Views
 from swarm_spi.inspector.qt.waiting import Waiting
+from swarm_spi.wire.roots import is_root, name_in
 
 #: Milliseconds between polls: short, so that a large swarm's messages are taken a few at a time.
 POLL = 50
@@ -61,6 +63,7 @@ class Inspector(QWidget):
         self.swarms.setAccessibleName("Swarm")
         self.swarms.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.summary, self.notice = Label(), Label(bold=True)
+        self.controls = Controls()
         self.export = QPushButton("Export")
         self.views = Views("Asking for its rules…" if feed.live else "No rules recorded by now.")
         self.timeline = Timeline(feed.live)
@@ -68,6 +71,7 @@ class Inspector(QWidget):
         self._assemble()
 
         self.swarms.activated.connect(self._choose_listed)
+        self.controls.ordered.connect(self.timeline.follow)
         self.views.picked.connect(self.select)
         self.views.recalled.connect(self.timeline.go_to)
         self.timeline.moved.connect(self._show)
@@ -118,6 +122,7 @@ class Inspector(QWidget):
     def shut_down(self) -> None:
         self.timer.stop()
         self.views.tree.settle()
+        self.controls.attach(None)
         self.feed.close()
 
     def save(self, put: Callable[[str, Any], object]) -> None:
@@ -156,6 +161,8 @@ class Inspector(QWidget):
         bar = QHBoxLayout()
         bar.addWidget(self.swarms)
         bar.addWidget(self.summary, 1)
+        bar.addWidget(self.controls)
+        bar.addSpacing(12)
         bar.addWidget(self.export)
         self.waiting = Waiting(self.feed)
         self._pages.addWidget(self.waiting)
@@ -166,6 +173,7 @@ class Inspector(QWidget):
         column.addWidget(self.notice)
         column.addWidget(self._pages, 1)
         column.addWidget(self.timeline)
+        self.controls.setVisible(self.feed.live)
 
     def _search(self) -> None:
         """Another swarm is taken unasked only if nothing has been heard from the chosen one."""
@@ -187,10 +195,11 @@ class Inspector(QWidget):
     def _show(self) -> None:
         frame, shown = self.timeline.frame_of(self.history), self.views.scene
         frame = frame if frame and frame.robots else None
-        self.notice.setText(plain(self._failure or self.feed.notice))
+        self.notice.setText(plain(f"{self.feed.notice} {self._failure}".strip()))
         self.notice.setVisible(bool(self.notice.text()))
         self.swarms.setVisible(self.swarms.count() > 0)
         self._pages.setCurrentWidget(self.views if frame else self.waiting)
+        self.controls.attach(self.feed.remote)
         self.export.setEnabled(frame is not None)
         self.timeline.setVisible(self.history.latest is not None)
         self.summary.setText(words.summary(frame) if frame else "")
@@ -219,7 +228,7 @@ class Inspector(QWidget):
         dialog = QFileDialog(self, "Export", self._folder, f"{suffix.upper()} (*.{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(f"{self.swarm.rpartition('/')[2]}.{suffix}")
+        dialog.selectFile(f"{name_in(self.swarm)}.{suffix}")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(partial(self._export, kind))
         dialog.open()

@@ -44,7 +44,8 @@ class Tree(Canvas):
         self.detail = DETAILS[0]
         self._space = QSize(1, 1)
         self._layout: Layout | None = None
-        self._card_width = 0
+        #: The width of each kind of card. It only grows, since sub-goals come and go at each step.
+        self._widths = dict.fromkeys(DETAILS, 0)
         self._scale = 1.0
         self._corner: Point = (0.0, 0.0)
         #: The top left corner of each card, before scaling: where it is going, and where it was.
@@ -68,6 +69,9 @@ class Tree(Canvas):
         self._start_afresh()
 
     def display(self, scene: Scene) -> None:
+        if self.scene and scene.history is not self.scene.history:
+            self.scene = None
+            self._start_afresh()
         frame, detail, origins = scene.frame, self.detail, self._corners()
         wide_enough = detail.width_for(frame) <= self._card_width
         if not (self._layout and wide_enough and self._layout.patch(frame)):
@@ -161,10 +165,15 @@ class Tree(Canvas):
             cards.draw_card(brush, scene, robot, rect, self.detail)
 
     @property
+    def _card_width(self) -> int:
+        return self._widths[self.detail]
+
+    @property
     def _pitch(self) -> Point:
         return self._card_width + self.detail.across, self.detail.height + self.detail.down
 
     def _start_afresh(self) -> None:
+        self._widths = dict.fromkeys(DETAILS, 0)
         self._layout, self._targets = None, {}
         self.settle()
         if self.scene:
@@ -177,7 +186,7 @@ class Tree(Canvas):
         shown = self.detail if self._layout else DETAILS[0]
         for detail in [self._wanted] if self._wanted else DETAILS:
             self.detail = detail
-            self._card_width = self.detail.width_for(frame)
+            self._widths[detail] = max(self._widths[detail], detail.width_for(frame))
             across, down = self._pitch
             room = width * height / (across * down * SMALLEST**2)
             if len(frame.robots) > room and not self._wanted and self.detail is not DETAILS[-1]:

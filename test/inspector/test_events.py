@@ -1,0 +1,73 @@
+from support.inspector import arena, frame
+
+from swarm_spi.inspector.events import RESTLESS, Chronicle
+
+LINE = {1: 0, 2: 1, 3: 2, 4: 3, 5: 4}
+HALVES = {1: 0, 2: 1, 3: 2, 4: 0, 5: 4}
+
+
+def story(*frames):
+    """The events that follow the first frame, with each frame standing for two seconds."""
+    chronicle, events = Chronicle(), []
+    for number, (parents, changes) in enumerate(frames):
+        for second in 0, 1:
+            found = chronicle.add(frame(parents, 2.0 * number + second, **changes))
+            events += [(event.kind.value, event.text) for event in found if number]
+    return events
+
+
+def test_the_first_leader_is_an_election():
+    assert story(({1: 0, 2: 0}, {}), ({1: 0, 2: 1}, {})) == [("merge", "1 with r2 joined r1")]
+    nobody = {"leader": dict.fromkeys(LINE, 0)}
+    assert story((LINE, nobody), (LINE, {})) == [("election", "r1 leads 5 robots")]
+
+
+def test_a_split_and_a_merge():
+    assert story((LINE, {}), (HALVES, {}), (LINE, {})) == [
+        ("split", "3 with r1 and 2 with r4"),
+        ("election", "r4 leads 2 robots"),
+        ("merge", "2 with r4 joined r1"),
+    ]
+
+
+def test_a_dead_leader_is_replaced_in_one_election_and_may_come_back():
+    dead = {"silent": {1: 3.0}}
+    after = {1: 0, 2: 3, 3: 0, 4: 3, 5: 4}
+    assert story((LINE, {}), (LINE, dead), (after, dead), ({**after, 1: 2}, {})) == [
+        ("silent", "r1 fell silent"),
+        ("election", "r3 leads 4 robots, in place of r1"),
+        ("joined", "r1 came back"),
+    ]
+
+
+def test_a_new_parent_in_the_same_group_is_no_event():
+    assert story((LINE, {}), ({**LINE, 5: 1}, {})) == []
+
+
+def test_a_moment_between_two_reports_is_no_event_but_lasting_unrest_is():
+    chronicle = Chronicle()
+    for time, parents in enumerate([LINE] * 8 + [HALVES] + [LINE] * 8):
+        assert not chronicle.add(frame(parents, time / 4)) or time <= 4
+    restless = [HALVES, {**HALVES, 3: 0}] * int(3 * RESTLESS)
+    events = [
+        e for i, parents in enumerate(restless) for e in chronicle.add(frame(parents, 5 + i / 4))
+    ]
+    assert "split" in [event.kind for event in events]
+
+
+def test_the_same_news_of_many_robots_is_one_line():
+    roles = {
+        "role": {1: "boss {}", **dict.fromkeys([2, 3, 4, 5], "helper")},
+        "stopped": {5: "bump"},
+    }
+    assert story((LINE, {}), (LINE, roles)) == [
+        ("role", "r1: boss {}"),
+        ("role", "r2, r3, r4 and r5: helper"),
+        ("stopped", "r5 stopped: bump"),
+    ]
+
+
+def test_the_end_of_a_run_and_the_start_of_another():
+    ended = arena(9, finished=True, rewards=(2.0, 3.0))
+    events = story(*((LINE, {"world": world}) for world in (arena(5), ended, arena(0))))
+    assert events[:2] == [("run", "Ended at 2.5 per robot"), ("run", "A new run began")]

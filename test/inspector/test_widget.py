@@ -1,0 +1,284 @@
+import math
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from qtpy.QtCore import QEvent, QPoint, QRectF, QSettings, Qt
+from qtpy.QtGui import QHelpEvent, QImage, QTextDocument
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QFileDialog, QLabel, QToolTip
+from support.clicks import click, click_card, click_heading, click_on_map, click_row, column
+from support.inspector import MARKUP, Given, arena, bushy, frame
+
+from swarm_spi.geometry import Pose
+from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.qt import theme
+from swarm_spi.inspector.qt.inspector import Inspector
+from swarm_spi.learning.learner import Rule
+from swarm_spi.rule_pages import RuleTable
+from swarm_spi.status import Items, Snapshot, Status
+
+pytestmark = pytest.mark.qt
+
+TREE = {1: 0, 2: 1, 3: 1, 4: 2}
+RULES = [
+    Rule((), ("food ahead",), ("forward",), "reward", 0.98, 412),
+    Rule(("food left",), (), ("turn left",), "food ahead", 1.0, 9),
+    Rule((), (), ("forward",), "food ahead", 0.11, 1500),
+]
+
+
+@pytest.fixture
+def opened(qapp):
+    alive = []  # or the garbage collector may take one in the middle of painting
+
+    def open_on(*frames):
+        inspector = Inspector(Given(*frames))
+        alive.append(inspector)
+        inspector.timer.stop()
+        inspector.resize(inspector.sizeHint())
+        inspector.show()
+        feed(inspector)
+        return inspector
+
+    yield open_on
+    for inspector in alive:
+        inspector.close()
+        inspector.deleteLater()
+
+
+def feed(inspector, *frames):
+    inspector.feed.waiting += frames
+    inspector.poll()
+    QApplication.processEvents()
+
+
+def texts(widget):
+    return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+
+
+def test_with_no_swarm_it_says_how_to_start_one(opened):
+    inspector = opened()
+    assert "swarm-spi run foraging --ros" in texts(inspector)
+    assert not inspector.export.isEnabled()
+    feed(inspector, frame(TREE))
+    assert inspector.views.isVisible() and not inspector.waiting.isVisible()
+
+
+def test_a_click_in_any_view_selects_in_all(opened):
+    inspector = opened(frame(TREE), frame(TREE, 2.0, stopped={3: "bumped"}))
+    views = inspector.views
+    assert views.scene.selected == 1
+    click_card(inspector, 4)
+    assert {"Robot r4", "follows r1 through r2"} <= set(texts(views.facts))
+    click_on_map(inspector, 2)
+    assert column(views.knowledge.neighbours, 0) == ["r1", "r4"]
+    click(views.knowledge.tabs, views.knowledge.tabs.tabRect(1).center())
+    click_row(views.knowledge.neighbours, 1)
+    assert views.scene.selected == 4
+    click_row(views.log, column(views.log, 1).index("stopped"))
+    assert {"Robot r3", "bumped"} <= set(texts(views.facts))
+    QTest.keyClick(views.tree, Qt.Key.Key_Up)
+    assert inspector.feed.asked == [1, 4, 2, 4, 3, 1]
+
+
+def test_robots_in_one_place_are_picked_in_turn_whatever_their_ids(opened):
+    largest = 2**32 - 1
+    inspector = opened(frame({1: 0, largest: 1}, pose=dict.fromkeys([1, largest], Pose(2, 2))))
+    for expected in largest, 1, largest:
+        click_on_map(inspector, 1)
+        assert inspector.views.scene.selected == expected
+
+
+def test_rules_sort_by_number_stay_sorted_and_narrow_to_a_goal(opened):
+    def with_rules(time, rules):
+        return frame(TREE, time, tables={1: RuleTable.of(1, rules)}, last_rule={1: str(RULES[1])})
+
+    inspector = opened(with_rules(0, RULES))
+    table, goals = inspector.views.knowledge.rules, inspector.views.goals
+    assert [row.marked for row in table.rows] == [False, True, False]
+    click_heading(table, 3)
+    assert column(table, 3) == ["9", "412", "1,500"]
+    feed(inspector, with_rules(1, [*RULES, Rule((), (), ("wait",), "reward", 0.0, 10)]))
+    assert column(table, 3) == ["9", "10", "412", "1,500"]
+    subgoal = goals.visualItemRect(goals.topLevelItem(0).child(0)).center()
+    click(goals.viewport(), subgoal)
+    assert column(table, 1) == ["food left, turn left → food ahead", "forward → food ahead"]
+    click(goals.viewport(), subgoal)
+    assert len(table.rows) == 4
+
+
+def test_rules_are_not_asked_for_at_each_frame_nor_while_out_of_sight(opened):
+    inspector = opened(frame(TREE, tables={1: RuleTable.of(1, RULES)}))
+    feed(inspector, frame(TREE, 0.25, tables={1: RuleTable.of(1, RULES)}))
+    inspector.hide()
+    inspector.select(2)
+    assert inspector.feed.asked == [1]
+
+
+def test_the_slider_and_the_log_go_back_in_time_and_live_returns(opened, qtbot):
+    frames = [frame(TREE, t, silent={4: t - 50} if t >= 50 else {}) for t in range(100)]
+    inspector = opened(*frames)
+    views, timeline = inspector.views, inspector.timeline
+    click_row(views.log, 0, twice=True)
+    assert (views.scene.frame.time, views.scene.selected) == (50, 4)
+    click(timeline.slider, QPoint(20, timeline.slider.height() // 2))
+    assert views.scene.frame.time < 50 and "silent" not in column(views.log, 1)
+    feed(inspector, frame(TREE, 100))
+    assert views.scene.frame.time < 50
+    click(timeline.latest)
+    assert views.scene.frame.time == 100
+    timeline.speed.setCurrentText("100×")
+    click(timeline.play)
+    assert views.scene.frame.time < 50
+    inspector.timer.start()
+    qtbot.waitUntil(
+        lambda: views.scene.frame.time == 100 and not timeline.play.isChecked(), timeout=30_000
+    )
+
+
+@pytest.mark.parametrize("count", [1, 3, 10, 100])
+def test_every_card_is_in_sight_and_none_overlap(opened, count):
+    inspector = opened(
+        frame(bushy(count), name={1: "a_robot_with_a_long_name"} if count < 9 else {})
+    )
+    tree = inspector.views.tree
+    cards = [tree.card(robot) for robot in bushy(count)]
+    assert all(QRectF(tree.visibleRegion().boundingRect()).contains(card) for card in cards)
+    assert not any(one.intersects(other) for one, other in combinations(cards, 2))
+    assert tree.detail.name == ("Names" if count == 100 else "Cards")
+
+
+def test_the_cards_stay_put_when_one_robot_changes_parent(opened):
+    inspector = opened(frame(TREE))
+    before = [inspector.views.tree.card(robot) for robot in TREE]
+    feed(inspector, frame(TREE | {4: 3}, 1.0, role={2: "scout"}))
+    inspector.views.tree.settle()
+    after = [inspector.views.tree.card(robot) for robot in TREE]
+    assert after[:3] == before[:3] and after[3] != before[3]
+
+
+def test_text_from_the_network_stays_text_in_the_window_and_the_svg(opened, tmp_path):
+    hostile = {field: {1: MARKUP} for field in ("name", "stopped", "last_rule")}
+    inspector = opened(frame(TREE, role={2: "bell\a\u202e"}, **hostile))
+    labels = [label for label in inspector.findChildren(QLabel) if MARKUP in label.text()]
+    assert len(labels) >= 3 and {label.textFormat() for label in labels} == {
+        Qt.TextFormat.PlainText
+    }
+    tree = inspector.views.tree
+    point = tree.card(1).center().toPoint()
+    QApplication.sendEvent(tree, QHelpEvent(QEvent.Type.ToolTip, point, tree.mapToGlobal(point)))
+    tip = QTextDocument()
+    tip.setHtml(QToolTip.text())
+    assert tip.toPlainText().startswith(f"{MARKUP}\nStopped: {MARKUP}")
+    inspector.save_as(tmp_path / "tree.svg", "svg")
+    drawn = {text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")}
+    assert {MARKUP, "bell\ufffd\ufffd", "r4"} <= drawn
+
+
+@pytest.mark.parametrize(
+    ("entry", "suffix", "start"),
+    [(0, "png", b"\x89PNG"), (1, "svg", b"<?xml"), (2, "dot", b"digraph"), (3, "png", b"\x89PNG")],
+)
+def test_export_through_the_menu_and_the_dialog(opened, tmp_path, entry, suffix, start):
+    inspector = opened(frame(TREE))
+    inspector.restore({"folder": str(tmp_path)}.get)
+    inspector.export.menu().actions()[entry].trigger()
+    inspector.findChild(QFileDialog).accept()
+    assert (tmp_path / f"given.{suffix}").read_bytes().startswith(start)
+
+
+def test_a_failed_export_says_why(opened, tmp_path):
+    inspector = opened(frame(TREE))
+    (tmp_path / "file").touch()
+    inspector.export.menu().actions()[0].trigger()
+    inspector.findChild(QFileDialog).fileSelected.emit(str(tmp_path / "file" / "tree.png"))
+    assert "tree.png: cannot save" in inspector.notice.text() and inspector.notice.isVisible()
+
+
+def test_settings_outlast_a_trip_through_a_file_and_nonsense_is_ignored(opened, tmp_path):
+    first, second = opened(frame(TREE)), opened(frame(TREE))
+    first.views.detail.setCurrentText("Compact")
+    first.views.splitters[0].setSizes([700, 640])
+    first.views.knowledge.rules.order = "-Support"
+    store = QSettings(str(tmp_path / "a.ini"), QSettings.Format.IniFormat)
+    first.save(store.setValue)
+    store.sync()
+    copy = (tmp_path / "a.ini").rename(tmp_path / "b.ini")  # Qt caches a file's values by its name
+    second.restore(QSettings(str(copy), QSettings.Format.IniFormat).value)
+    second.restore(lambda _: "-7 /nonsense")
+    assert second.views.tree.detail.name == "Compact"
+    assert second.views.splitters[0].sizes() == first.views.splitters[0].sizes()
+    assert second.views.knowledge.rules.order == "-Support"
+
+
+def contrast(one, other):
+    """As WCAG 2 defines it."""
+
+    def luminance(colour):
+        linear = [
+            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in colour.getRgbF()
+        ]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    return max(luminance(one) / luminance(other), luminance(other) / luminance(one))
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_both_themes_are_followed_and_readable(opened, tmp_path, dark):
+    inspector = opened(frame(TREE))
+    inspector.setPalette(theme.palette(dark))
+    inspector.save_as(tmp_path / "tree.png", "png")
+    assert (QImage(str(tmp_path / "tree.png")).pixelColor(1, 1).lightness() < 128) == dark
+    colours = theme.Theme(inspector.palette())
+    for ink in colours.ink, colours.muted, colours.warning:
+        assert min(contrast(ink, colours.card), contrast(ink, colours.wash)) >= 4.5
+    assert contrast(colours.on_leader, colours.leader) >= 4.5
+
+
+ids, numbers = st.integers(0, 6), st.floats() | st.floats(-20, 20) | st.just(math.nan)
+counts, cells = st.integers(0, 2**32 - 1) | st.integers(0, 300), st.integers(0, 2**16 - 1)
+
+
+def several(each):
+    return st.lists(each, max_size=4).map(tuple)
+
+
+statuses = st.builds(
+    Status,
+    ids,
+    st.text(max_size=32),
+    st.builds(Pose, numbers, numbers, numbers),
+    **dict.fromkeys(["leader", "parent"], ids),
+    **dict.fromkeys(["role", "subgoal", "stopped"], st.text(max_size=64)),
+    **dict.fromkeys(["forecast", "reward"], numbers),
+    neighbours=several(ids),
+    quality=several(numbers),
+    step=counts,
+)
+arenas = st.builds(
+    arena,
+    counts,
+    **dict.fromkeys(["radio_range", "cell"], numbers),
+    **dict.fromkeys(["columns", "rows"], cells),
+    **dict.fromkeys(["rewards", "episodes"], several(numbers)),
+    items=several(st.builds(Items, st.text(max_size=32), several(cells), several(cells))),
+    robots=several(ids),
+)
+snapshots = st.tuples(
+    st.none() | arenas, several(statuses), st.dictionaries(ids, st.floats(0, 1e9))
+)
+
+
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@given(st.lists(snapshots, min_size=1, max_size=3))
+def test_whatever_the_messages_can_hold_is_drawn_without_an_error(opened, qtbot, heard):
+    with qtbot.captureExceptions() as errors:
+        inspector = opened()
+        for time, parts in enumerate(heard):
+            feed(inspector, Frame.of(Snapshot(time, *parts)))
+            assert not inspector.grab().isNull()
+        inspector.close()
+    assert not errors
