@@ -97,6 +97,10 @@ class Learner(ABC):
     def end_episode(self, observation: Observation, reward: float) -> None:  # noqa: B027
         """Take the last outcome of an episode; the next ``step`` starts a new one."""
 
+    def cut_episode(self, observation: Observation, reward: float) -> None:
+        """The same for an episode that was stopped at a time limit, and could have gone on."""
+        self.end_episode(observation, reward)
+
     def rules(self) -> list[Rule]:
         """The rules that decide, those of the top goal first."""
         return []

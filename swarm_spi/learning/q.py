@@ -43,6 +43,10 @@ class Q(Learner):
         self._update(reward)
         self._last = None
 
+    def cut_episode(self, observation: Observation, reward: float) -> None:
+        ahead = max(self._values(tuple(observation)))
+        self.end_episode(observation, reward + self._settings.gamma * ahead)
+
     def state(self) -> dict[str, Any]:
         return {"table": [[list(view), values[:]] for view, values in self._table.items()]}
 

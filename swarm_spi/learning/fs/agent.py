@@ -9,11 +9,12 @@ from operator import getitem
 from typing import Any
 
 from swarm_spi.learning.fs import cautions, saving
+from swarm_spi.learning.fs.acceptor import Acceptor
 from swarm_spi.learning.fs.curiosity import Curiosity
 from swarm_spi.learning.fs.goals import discover
 from swarm_spi.learning.fs.hierarchy import Hierarchy
 from swarm_spi.learning.fs.predicates import PENALTY, REWARD, Conjunction, Vocabulary
-from swarm_spi.learning.fs.records import LARGEST_REWARD
+from swarm_spi.learning.fs.records import LARGEST_REWARD, as_recorded
 from swarm_spi.learning.fs.system import Body, Regularity
 from swarm_spi.learning.fs.theory import Theory
 from swarm_spi.learning.learner import Learner, Observation, Rule, Spaces
@@ -21,14 +22,17 @@ from swarm_spi.settings import setting
 
 #: ``give`` hands over at most this many experiences.
 OUTBOX = 64
-#: A plan that is as good as a sure one of this many steps is not given up for curiosity.
-CURIOUS_BEYOND = 3
+#: A plan as good as a sure one of this many steps is the last to be given up for curiosity.
+NEAR = 3
 #: Until a goal's rules have this many hits, each one that no rule foretold is explained at once.
 FEW = 10
 #: So is each penalty or step without change, until the action has this many records.
 YOUNG = 100
 #: Later, only this many in a row are, and only if no caution bars that action.
 STUCK = 4
+#: A long shot is left at most this often for each time that it pays: a poor area is best crossed
+#: in a straight line.
+WANDER = 0.35
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class FSSettings:
     epsilon: float = setting(
         0.05, "Chance of another action when the best rule usually fails.", minimum=0, maximum=1
     )
-    patience: int = setting(20, "Steps without progress before a goal is given up.", minimum=1)
+    patience: int = setting(40, "Steps without progress before a goal is given up.", minimum=1)
     memory: int = setting(1, "How many steps back a condition may look.", minimum=0, maximum=8)
     window: int = setting(
         1024, "How many of each action's latest results are kept.", minimum=16, maximum=100_000
@@ -75,6 +79,7 @@ class FS(Learner):
     def _start(self, theory: Theory) -> None:
         self._theory = theory
         self._body = Body()
+        self._acceptor = Acceptor(theory, self._body)
         self._curiosity = Curiosity(theory)
         self._hierarchies: dict[Conjunction, Hierarchy] = {}
         self._cautions: list[Regularity] = []
@@ -101,10 +106,11 @@ class FS(Learner):
         """Take in a percept, and learn from it if it follows an ``act``."""
         vocabulary, body, before = self.vocabulary, self._body, self._sensed
         self._packed, self._sensed = divmod(self._encode(observation, reward), 1 << vocabulary.size)
+        reward = as_recorded(reward)
         action, self._action = self._action, None
         if action is None:
             body.followed, self._remembered, self._trail = None, 0, 0
-        outcome = REWARD if action is not None and reward > self._theory.usual else 0
+        outcome = REWARD if action is not None and reward > self._theory.pay.high else 0
         body.time += 1
         body.situation = situation = vocabulary.situation(self._sensed | self._remembered | outcome)
         if action is not None:
@@ -117,12 +123,15 @@ class FS(Learner):
 
     def act(self, goal: Conjunction = REWARD, barred: frozenset[int] = frozenset()) -> int:
         """The next action toward the goal. It is none of ``barred``, unless all of them are."""
-        body, allowed = self._body, self._actions
+        body = self._body
+        allowed = advised = _without(self._actions, barred) if barred else self._actions
         if barred or body.barred:
-            allowed = _without(_without(allowed, barred), body.barred)
-            body.barred = frozenset(self._actions).difference(allowed)
-        self._goal = goal
-        body.followed, action = self._choose(self._hierarchy(goal), allowed)
+            advised = _without(allowed, body.barred)
+            body.barred = frozenset(self._actions).difference(advised)
+        self._goal, hierarchy = goal, self._hierarchy(goal)
+        # Until some way to the goal is known, it may lie behind a caution.
+        tempting = advised if hierarchy.outline[goal] else allowed
+        body.followed, action = self._choose(hierarchy, advised, tempting)
         self._action = action
         self._trail = self._theory.format.extend(self._trail, self._packed, action)
         self._remembered = self.vocabulary.aged(self._sensed | self._remembered, action)
@@ -153,8 +162,9 @@ class FS(Learner):
             for goal, rules in self._hierarchy(REWARD).outline.items()
         }
 
-    def rules(self) -> list[Rule]:
-        return [self.describe(rule) for rule in self._in_force(self._goal)]
+    def rules(self, goal: Conjunction | None = None) -> list[Rule]:
+        """The rules under a goal, by default the one last pursued, and then the cautions."""
+        return [self.describe(rule) for rule in self._in_force(goal or self._goal)]
 
     def last_rule(self) -> Rule | None:
         return self.describe(self._body.followed) if self._body.followed else None
@@ -177,7 +187,7 @@ class FS(Learner):
         outline, saved_cautions = saving.load(state, theory)
         self._start(theory)
         self._revise()
-        self._hierarchy(REWARD).adopt(outline)
+        self._hierarchy(REWARD).adopt(outline, theory.revision)
         self._cautions = saved_cautions
 
     @property
@@ -218,7 +228,7 @@ class FS(Learner):
             foretold = rule and rule.goal == goal and not rule.is_long_shot
             if not foretold and sum(r.hits for r in self._hierarchies[goal].outline[goal]) < FEW:
                 theory.doubt(goal, action)
-        unwanted = before == self._sensed or reward < theory.usual
+        unwanted = before == self._sensed or reward < theory.pay.low
         defied = self._applicable and action in cautions.barred(self._applicable)
         self._stuck = self._stuck + 1 if unwanted else 0
         unexplained = self._stuck == STUCK and all(c.actions != (action,) for c in self._cautions)
@@ -233,31 +243,36 @@ class FS(Learner):
     def _hierarchy(self, goal: Conjunction) -> Hierarchy:
         theory, settings = self._theory, self._settings
         if goal not in self._hierarchies:
-            self._hierarchies[goal] = Hierarchy(goal, theory, self._body, settings.patience)
+            self._hierarchies[goal] = Hierarchy(goal, self._acceptor, self._body, settings.patience)
         hierarchy = self._hierarchies[goal]
         if hierarchy.revision != theory.revision:
-            hierarchy.adopt(discover(theory, goal, settings.discount))
+            hierarchy.adopt(discover(theory, goal, settings.discount), theory.revision)
         return hierarchy
 
     def _in_force(self, goal: Conjunction) -> list[Regularity]:
         outline = self._hierarchy(goal).outline
         return [rule for rules in outline.values() for rule in rules] + self._cautions
 
-    def _choose(self, hierarchy: Hierarchy, allowed: list[int]) -> tuple[Regularity | None, int]:
+    def _choose(
+        self, hierarchy: Hierarchy, allowed: list[int], tempting: list[int]
+    ) -> tuple[Regularity | None, int]:
         """The best rule and its action, or no rule and an experiment."""
-        body, theory, settings = self._body, self._theory, self._settings
+        body, settings = self._body, self._settings
         body.choice = None
         stalled = hierarchy.work()
-        startled, theory.startled = theory.startled, False
         rule, action = body.choice or (None, None)
         unsure = not rule or rule.is_long_shot
-        far = unsure or hierarchy.root.forecast() < settings.discount**CURIOUS_BEYOND
-        if far and (novel := self._curiosity.most_novel(self._sensed, allowed, action, unsure)):
+        near = not unsure and hierarchy.root.forecast() >= settings.discount**NEAR
+        wait = 3 if near else 0 if unsure else 1
+        if novel := self._curiosity.most_novel(self._sensed, tempting, action, wait):
             return None, self._random.choice(novel)
-        if action is None:
-            tried = body.followed.actions if stalled and body.followed else ()
-            return None, self._experiment(allowed, tried)
-        if startled or (unsure and self._random.random() < settings.epsilon):
+        if not rule or action is None or body.time < self._acceptor.restless_until:
+            failed = stalled or rule
+            return None, self._experiment(
+                allowed, body.followed.actions if failed and body.followed else ()
+            )
+        wander = min(settings.epsilon, WANDER * rule.hits / rule.trials) if unsure else 0
+        if wander and self._random.random() < wander:
             return None, self._experiment(allowed, [action])
         return rule, action
 

@@ -1,7 +1,8 @@
 """Rules about what not to do: actions that cost too much, and actions that change nothing.
 
 A caution is a rule whose goal is unwanted. With one action, it bars that action. With two, it
-tells of a dead end: the first leads to where the second is barred, so no experiment starts so.
+tells of a dead end: the first leads to where the second, the robot's busiest, is barred. No
+experiment starts so.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,8 +27,9 @@ def find(theory: Theory) -> list[Regularity]:
     futile = list(_futile(theory))
     rules = [_rule(finding, PENALTY) for finding in sorted(costly, key=lambda f: -f.stake)]
     rules += [_rule(finding, NO_CHANGE) for finding in futile]
-    if futile:
-        dead_end = max(futile, key=lambda finding: finding.hits)
+    busiest = max(range(len(theory.evidence)), key=lambda action: theory.evidence[action].total)
+    if stops := [finding for finding in futile if finding.action == busiest]:
+        dead_end = max(stops, key=lambda finding: finding.hits)
         rules += [
             _rule(way, NO_CHANGE, dead_end.action)
             for way in theory.findings(dead_end.conditions | NO_CHANGE)

@@ -49,14 +49,19 @@ class Curiosity:
                         met[tries] |= 1 << (OUTCOMES + index)
 
     def most_novel(
-        self, sensed: Conjunction, actions: Sequence[int], planned: int | None, unsure: bool
+        self, sensed: Conjunction, actions: Sequence[int], planned: int | None, wait: int
     ) -> list[int]:
-        """The actions most worth trying in place of the planned one, if there are any."""
-        wanted = min(TRIES, unsure + sum(self._records) // RECORDS_PER_TRY)
+        """The actions most worth trying in place of the planned one, if there are any.
+
+        The better the plan, the more tries' worth of records an experiment should ``wait`` for.
+        """
+        wanted = min(TRIES, 1 - wait + sum(self._records) // RECORDS_PER_TRY)
+        if wanted < 1:
+            return [action for action in actions if not self._records[action]]
         novelty: dict[int, float] = {}
         for action in actions:
             met = self._met[action]
-            if wanted and sensed & ~met[wanted - 1]:
+            if sensed & ~met[wanted - 1]:
                 # Each try halves a value's interest.
                 novelty[action] = sum((sensed & ~m).bit_count() / 2**n for n, m in enumerate(met))
         if not novelty:

@@ -25,6 +25,8 @@ LEAST_SHARE = 0.4
 LASTING = 0.4
 #: A long shot is worth a detour only for a condition that holds less often than this.
 RARE = 0.3
+#: An intricate rule with less than this share of the main rule's hits is not worth one at all.
+MINOR = 0.15
 
 #: Each goal's rules, the greatest promise first. Superiors come before their subordinates.
 Outline = dict[Conjunction, list[Regularity]]
@@ -109,7 +111,10 @@ def _drafts(theory: Theory, findings: list[Finding], discount: float) -> list[_D
     fallback = max((f.chance for f in findings if _is_fallback(theory, f)), default=0)
     findings = [f for f in findings if f.chance >= max(LEAST_CHANCE, LEAST_SHARE * fallback)]
     scale = discount / max((finding.stake for finding in findings), default=1)
-    drafts = [_Draft(scale * f.chance * f.stake, f, _needs(theory, f)) for f in findings]
+    minor = MINOR * max((f.hits for f in findings if f.chance > 0.5), default=0)
+    drafts = [
+        _Draft(scale * f.chance * f.stake, f, _needs(theory, f, f.hits < minor)) for f in findings
+    ]
     return sorted(drafts, key=lambda draft: -draft.promise)
 
 
@@ -119,12 +124,14 @@ def _is_fallback(theory: Theory, finding: Finding) -> bool:
     return 2 * finding.hits < finding.trials and 2 * finding.trials > cases
 
 
-def _needs(theory: Theory, finding: Finding) -> list[Conjunction]:
+def _needs(theory: Theory, finding: Finding, minor: bool) -> list[Conjunction]:
     """The lasting conditions, the most lasting first, and the rarest of the fleeting ones.
 
     Reaching a second fleeting condition would undo the first.
     """
     needs = list(each(finding.conditions & theory.vocabulary.present))
+    if minor and finding.conditions.bit_count() > 1:
+        return []
     if 2 * finding.hits < finding.trials:
         needs = [need for need in needs if theory.frequency(need) < RARE]
     if len(needs) < 2:

@@ -21,6 +21,8 @@ GOOD_ENOUGH = 0.03
 STRICTNESS = 50
 #: There are many ways to explain things by the past, so it needs more cases and a stricter level.
 PAST_CASES, PAST_LEVEL = 40, 0.1
+#: So do pairs, with this many hits and misses. Among more sensor values they cost too much.
+PAIR_CASES, PAIR_LEVEL, PAIR_VALUES = 20, 1e-4, 100
 
 
 def fisher(hits: int, trials: int, all_hits: int, all_trials: int) -> float:
@@ -41,21 +43,49 @@ def fisher(hits: int, trials: int, all_hits: int, all_trials: int) -> float:
 
 
 def induce(
-    vocabulary: Vocabulary, evidence: Evidence, cases: Cases, reached: Cases, significance: float
+    vocabulary: Vocabulary,
+    evidence: Evidence,
+    cases: Cases,
+    reached: Cases,
+    significance: float,
+    pairs: bool,
 ) -> Iterator[tuple[Conjunction, Cases]]:
-    """Conditions under which the goal was reached, each with the cases that are its own."""
+    """Conditions under which the goal was reached, each with the cases that are its own.
+
+    With ``pairs``, a rule may also start from two conditions of which neither tells anything alone.
+    """
     for _ in range(MOST_RULES):
         if not cases & reached:
             return
         conditions, covered = 0, cases
         for _ in range(MOST_CONDITIONS):
             predicate = _best_condition(vocabulary, evidence, covered, reached, significance)
+            if not predicate and pairs and not conditions:
+                predicate = _best_pair(vocabulary, evidence, covered, reached)
             if not predicate:
                 break
             conditions |= predicate
             covered &= evidence.where(predicate)
         yield conditions, covered
         cases &= ~covered
+
+
+def _best_pair(
+    vocabulary: Vocabulary, evidence: Evidence, cases: Cases, reached: Cases
+) -> Conjunction:
+    all_hits, all_trials = (cases & reached).bit_count(), cases.bit_count()
+    if vocabulary.values > PAIR_VALUES or min(all_hits, all_trials - all_hits) < PAIR_CASES:
+        return 0
+    least, best = PAIR_LEVEL, 0
+    for index, held in enumerate(evidence.before[: vocabulary.values]):
+        if second := _best_condition(vocabulary, evidence, cases & held, reached, PAIR_LEVEL):
+            covered = cases & held & evidence.where(second)
+            level = fisher(
+                (covered & reached).bit_count(), covered.bit_count(), all_hits, all_trials
+            )
+            if level < least:
+                least, best = level, 1 << (OUTCOMES + index) | second
+    return best
 
 
 def _best_condition(

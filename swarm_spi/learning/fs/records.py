@@ -19,6 +19,12 @@ _REWARD = struct.Struct("<f")
 LARGEST_REWARD = float(np.finfo(np.float32).max)
 
 
+def as_recorded(reward: float) -> float:
+    """Rounded as in a record, so that it compares equal to one."""
+    rounded: float = _REWARD.unpack(_REWARD.pack(reward))[0]
+    return rounded
+
+
 class RecordFormat:
     def __init__(self, vocabulary: Vocabulary) -> None:
         spaces = vocabulary.spaces

@@ -4,14 +4,11 @@ Rules are induced again when an action's evidence has grown by a fraction, less 
 come out the same, and at once when results contradict them.
 """
 
-import math
-import statistics
 from dataclasses import dataclass
-
-import numpy as np
 
 from swarm_spi.learning.fs.evidence import Cases, Evidence
 from swarm_spi.learning.fs.induction import induce
+from swarm_spi.learning.fs.pay import Pay
 from swarm_spi.learning.fs.predicates import (
     NO_CHANGE,
     OUTCOMES,
@@ -28,14 +25,6 @@ GROWTH = 0.15
 SETTLED = 4
 #: A goal that is seldom reached has its rules induced again when its cases grow by this factor.
 NEWS = 1.5
-#: Only the failures of rules at least this probable can show that the world has changed.
-RELIABLE = 0.75
-#: Surprise is in nats. One failure adds at most this much, and one success takes back this much.
-SHOCK, REASSURANCE = 3.0, 2.0
-#: This much calls for an experiment, which parts robots that move as one and rob each other.
-STARTLING = 4.0
-#: This much, in spite of the experiments, shows that the world has changed.
-CHANGED = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,17 +61,12 @@ class Theory:
         self.evidence = [
             Evidence(vocabulary, self.format, window) for _ in vocabulary.spaces.actions
         ]
-        #: What a step pays when nothing special happens: more is a reward, less a penalty.
-        self.usual = 0.0
+        self.pay = Pay()
         #: Whether it is time to ``update``.
         self.due = False
         #: How many updates there have been.
         self.revision = 0
-        #: Set when reliable rules keep failing, for whoever chooses the next action to clear.
-        self.startled = False
         self._significance = significance
-        #: By action: the surprise at its recent results, and its total of records before them.
-        self._surprise = [(0.0, 0)] * len(self.evidence)
         self._checkpoints = [1.0] * len(self.evidence)
         self._entries: list[dict[Conjunction, _Entry]] = [{} for _ in self.evidence]
 
@@ -99,23 +83,12 @@ class Theory:
         self._checkpoints[action] = 1
         self.due = True
 
-    def check(self, action: int, expected: float, achieved: bool) -> None:
-        """Weigh a rule's result. If the action no longer does what it did, forget what it did."""
-        if expected < RELIABLE:
-            return
+    def forget(self, action: int, since: int) -> None:
+        """The action no longer does what it did before its total of records was ``since``."""
         evidence = self.evidence[action]
-        surprise, since = self._surprise[action]
-        if not surprise:
-            since = evidence.total - 1
-        shock = -REASSURANCE if achieved else min(SHOCK, -math.log(1 - expected))
-        surprise = max(0, surprise + shock)
-        self.startled = not achieved and surprise >= STARTLING
-        if surprise > CHANGED:
-            surprise = 0.0
-            evidence.keep_latest(evidence.total - since)
-            self._entries[action].clear()
-            self.doubt(REWARD, action)
-        self._surprise[action] = surprise, since
+        evidence.keep_latest(evidence.total - since)
+        self._entries[action].clear()
+        self.doubt(REWARD, action)
 
     def update(self) -> None:
         """Take in the records of every action that has enough new ones."""
@@ -125,9 +98,7 @@ class Theory:
             if evidence.total >= self._checkpoints[action]:
                 evidence.digest()
                 self._checkpoints[action] = evidence.total + 1 + GROWTH * len(evidence.records)
-        paid = [evidence.rewards for evidence in self.evidence if evidence.everything]
-        if paid:
-            self.usual = statistics.median_low(float(np.sort(r)[len(r) // 2]) for r in paid)
+        self.pay = Pay.of([evidence.rewards for evidence in self.evidence])
 
     def findings(self, goal: Conjunction) -> list[Finding]:
         """Every action's rules for the goal."""
@@ -152,11 +123,11 @@ class Theory:
     def reached(self, goal: Conjunction, evidence: Evidence) -> Cases:
         """The cases in which the action brought the goal about."""
         if goal == PENALTY:
-            return evidence.paid_under(self.usual)
+            return evidence.paid_under(self.pay.low)
         if goal == NO_CHANGE:
-            return evidence.unchanged & ~evidence.paid_over(self.usual)
+            return evidence.unchanged & ~evidence.paid_over(self.pay.high)
         cases = evidence.led_to(goal & self.vocabulary.present)
-        return cases & evidence.paid_over(self.usual) if goal & REWARD else cases
+        return cases & evidence.paid_over(self.pay.high) if goal & REWARD else cases
 
     def commonest(self) -> Conjunction:
         """The value that each sensor takes most often."""
@@ -193,13 +164,13 @@ class Theory:
             cases &= ~evidence.where(goal)
         findings = []
         for conditions, covered in induce(
-            self.vocabulary, evidence, cases, reached, self._significance
+            self.vocabulary, evidence, cases, reached, self._significance, pairs=goal == REWARD
         ):
             hits, stake = covered & reached, 1.0
             if goal & REWARD:
-                stake = evidence.mean_reward(hits) - self.usual
+                stake = evidence.mean_reward(hits) - self.pay.usual
             elif goal == PENALTY:
-                stake = self.usual - evidence.mean_reward(covered)
+                stake = self.pay.usual - evidence.mean_reward(covered)
             counts = hits.bit_count(), covered.bit_count()
             findings.append(Finding(conditions, action, *counts, stake))
         return findings
