@@ -12,6 +12,8 @@ from swarm_spi.hierarchy.twins import Twins, yields
 
 #: Churn counts the neighbours lost in about the last 300 ticks, a minute at 5 Hz.
 CHURN_KEPT = 1 - 1 / 300
+#: More churn than one death or one passer-by brings.
+RESTLESS = 1.0
 #: No counter or term honestly gains this much at once, and 64 bits outlast 2**40 such leaps.
 LONGEST_LEAP = 2**24
 
@@ -68,7 +70,8 @@ class LinkTable:
     def tick(self, reign: Reign, parent: Link | None) -> None:
         """Age the links. The robot's reign and parent decide what is absurd and what is kept."""
         now = self.now = self.now + 1
-        hold = self.hold = self._outages.hold()
+        # Where neighbours keep leaving, one more silence is likely to be one more departure.
+        hold = self.hold = self._outages.hold() - (self.churn > RESTLESS)
         self.patience = patience_for(hold)
         self.churn *= CHURN_KEPT
         if reign.term + LONGEST_LEAP > self._highest_term:

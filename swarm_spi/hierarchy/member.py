@@ -160,13 +160,8 @@ class Member:
         self._links.receive(beacon)
 
     def tick(self, elapsed: int = 1) -> Beacon:
-        """Advance one period, ``elapsed`` periods after the last if the process was held up.
-
-        Silence is counted in the ticks that ran, so no jump of a clock can expire a link.
-        """
+        """Advance one period. Ticks are the only time, so no jump of a clock expires a link."""
         links, route = self._links, self._route
-        if elapsed > links.hold:
-            self._census = Census()  # the others have given us up, and may have a new leader
         links.tick(route.reign, route.parent)
         if not self._has_heard and links.heard:
             self._arrive()

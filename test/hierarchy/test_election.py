@@ -156,25 +156,16 @@ def test_clocks_need_not_agree(drift):
     assert followed_throughout(network, network.members, network.leader(), 500)
 
 
-@pytest.mark.parametrize("elapsed", [2, 50, 10**9])
-def test_a_clock_that_jumps_for_everyone_changes_nothing(elapsed):
-    network = settled(disc(10, 2))
-    leader, parents = network.leader(), network.parents()
-    network.tick(elapsed)
-    assert followed_throughout(network, network.members, leader, 100)
-    assert network.parents() == parents
-
-
 @radios
-def test_a_leader_that_was_frozen_follows_its_successor(radio):
-    network = settled(clique(10), radio)
+@pytest.mark.parametrize("seed", range(5))
+def test_a_leader_that_was_frozen_follows_its_successor(radio, seed):
+    network = settled(clique(10), radio, seed)
     frozen = network[network.leader()]
     network.kill(frozen.id)
     successor = network.run(200).leader()
-    frozen.tick(200)
     network.members[frozen.id] = frozen
-    network.move(frozen.id, (0.0, 0.0))
-    assert network.run(100).leader() == successor
+    network.move(frozen.id, network.places[frozen.id])
+    assert network.run(40).leader() == successor
 
 
 @radios

@@ -41,13 +41,13 @@ class Lan:
         """Start a process on a host, with the options of ``Popen``."""
         return self._spawn(self.command(host, *words), **options)
 
-    def impair(self, *, loss=0.0, apart=()):
+    def impair(self, *, loss=0.0, apart=(), spared=()):
         """Drop this share of each host's incoming frames, and cut these hosts off from the rest.
 
-        Each call replaces the one before, so ``impair()`` heals. ARP is spared the loss, as it
-        is by Wi-Fi's retries, since one lost reply silences a host for a whole second.
+        Each call replaces the one before, so ``impair()`` heals. The ``spared`` hosts are as if
+        on a cable, to watch from. ARP is spared the loss, as it is by Wi-Fi's retries.
         """
-        rules = []
+        rules = [f"{way}ifname port{host} accept" for host in spared for way in "io"]
         if per_mille := round(1000 * loss):
             rules.append(f"ether type ip numgen random mod 1000 <= {per_mille - 1} drop")
         if apart:

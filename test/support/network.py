@@ -102,7 +102,7 @@ class Network:
     def is_split(self):
         return self._side is not None
 
-    def tick(self, elapsed=1):
+    def tick(self):
         for address, (beacon, message) in self.radio.deliver():
             self.members[address].receive(beacon)
             if message:
@@ -111,7 +111,7 @@ class Network:
             clock = self._clocks[address]
             due, clock[0] = divmod(clock[0] + clock[1], 1)
             for _ in range(int(due)):
-                beacon = member.tick(elapsed)
+                beacon = member.tick()
                 self.sent[address] = beacon, self._service and self.services[address].tick()
                 self.radio.send(address, *self.places[address], self.sent[address])
 
