@@ -23,7 +23,7 @@ class Courier(Learner):
         self.intention: Intention | None = None
         self._task = task
         self._random = random.Random(seed)
-        self._chains = make_chains(settings, self._random.getrandbits(32))
+        self._chains = make_chains(settings, self._random.getrandbits(32), lifelong=True)
         self._hearsay = Hearsay(task)
         self._station = 0
         self._route: Route | None = None

@@ -22,9 +22,10 @@ __all__ = [
 ]
 
 
-def make_chains(settings: ChainSettings | None = None, seed: int = 0) -> Chains:
+def make_chains(
+    settings: ChainSettings | None = None, seed: int = 0, *, lifelong: bool = False
+) -> Chains:
     """A fresh learner of the form that the settings name."""
     settings = settings or ChainSettings()
-    if settings.chain is not None:
-        return Fixed(settings, seed)
-    return Literal(settings, seed) if settings.form == "literal" else Credit(settings, seed)
+    learning = Literal if settings.form == "literal" else Credit
+    return (learning if settings.chain is None else Fixed)(settings, seed, lifelong=lifelong)

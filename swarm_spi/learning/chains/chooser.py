@@ -36,8 +36,10 @@ class _State:
 class Chains(ABC):
     """Chooses for any number of agents. Call ``choose`` during a run and ``learn`` after it."""
 
-    def __init__(self, settings: ChainSettings, seed: int) -> None:
+    def __init__(self, settings: ChainSettings, seed: int, *, lifelong: bool = False) -> None:
+        """``lifelong`` says that ``learn`` will still be called after the exploring runs."""
         self.settings = settings
+        self.lifelong = lifelong
         self.subjects = settings.all_subjects
         #: Runs learned from, others' included.
         self.runs = 0

@@ -25,6 +25,12 @@ REWARD_SHARE = 0.6
 #: A variant is judged by its estimate plus a number of standard deviations drawn from this range.
 #: The draw makes robots that know the same try different variants.
 OPTIMISM = (3.0, 5.0)
+#: The same after the exploring runs, for a lifelong learner. What is best for one robot depends on
+#: what the others have learned, so it must go on trying a little.
+LIFELONG_OPTIMISM = (0.0, 1.5)
+#: A chain that does not start with the best single rule is the rarer case. It gets this share of
+#: the optimism while exploring, and must be better by this margin to be learned.
+PREFIXED, MARGIN = 0.3, 0.15
 #: Only a chain's latest runs are kept, so that one that stops working is given up.
 RUNS_KEPT = 30
 #: Bounds the memory and the cost of estimating. The chain unused for longest is forgotten.
@@ -49,9 +55,10 @@ class Credit(Chains):
 
     def _chain_for(self, candidates: Sequence[Candidate]) -> RuleChain:
         if self._trial is None:
-            self._trial = self._variant() if self.exploring else self._best()
+            optimism = OPTIMISM if self.exploring else LIFELONG_OPTIMISM if self.lifelong else None
+            self._trial = self._variant(*optimism) if optimism else self._best()
             self._trial_chain = self._chain(self._trial)
-        if self.exploring:
+        if self.exploring or self.lifelong:
             for number, subject in enumerate(self.subjects):
                 if not self._telling >> number & 1:
                     self._telling |= subject.distinguishes(candidates) << number
@@ -115,23 +122,35 @@ class Credit(Chains):
         return [float(np.mean(winners == place)) for place in range(len(options))]
 
     def _best(self) -> Numbers:
-        chain: Numbers = ()
-        while True:
-            options = [chain, *self._extensions(chain)]
-            best = options[int(self._estimate().means(options).argmax())]
-            if best == chain:
-                return chain
-            chain = best
+        grown = self._grown(())
+        tried = {chain[:2] for chain, runs in self._runs.items() if len(runs) > 1}
+        options = [grown, *filter(tried.__contains__, self._prefixed(grown))]
+        means = self._estimate().means(options)
+        means[0] += MARGIN
+        return self._grown(options[int(means.argmax())])
 
-    def _variant(self) -> Numbers:
-        """The most promising chain that is a part of the best one followed by any rule."""
+    def _grown(self, chain: Numbers) -> Numbers:
+        """The chain, extended by the rule that adds most for as long as one adds anything."""
+        options = [chain, *self._extensions(chain)]
+        best = options[int(self._estimate().means(options).argmax())]
+        return chain if best == chain else self._grown(best)
+
+    def _variant(self, least: float, most: float) -> Numbers:
+        """The most promising chain near the best one, with an optimism in that range."""
         best, estimates = self._best(), self._estimate()
         options = [each for end in range(len(best) + 1) for each in self._extensions(best[:end])]
-        if not options:
-            return best
-        optimism = [self._random.uniform(*OPTIMISM) for _ in options]
+        prefixed = self._prefixed(self._grown(()))
+        shares = [1.0] * (1 + len(options)) + [PREFIXED if self.exploring else 1.0] * len(prefixed)
+        options = [best, *options, *prefixed]
+        optimism = [share * self._random.uniform(least, most) for share in shares]
         doubt = np.sqrt(estimates.covariance(options).diagonal())
         return options[int((estimates.means(options) + doubt * optimism).argmax())]
+
+    def _prefixed(self, chain: Numbers) -> list[Numbers]:
+        """The chain's first rule behind each other rule. One that does best alone may leave no
+        ties to break, and so hide a rule that only helps ahead of it.
+        """
+        return [pair[::-1] for pair in self._extensions(chain[:1])] if chain else []
 
     def _extensions(self, chain: Numbers) -> list[Numbers]:
         used = {number // _STRATEGIES for number in chain}

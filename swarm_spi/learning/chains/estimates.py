@@ -20,7 +20,7 @@ LONGEST = 3
 RULE = 1.0
 FIRST = 0.3
 FIRST_TWO = 0.5
-NOISE = 0.5
+NOISE = 0.7
 
 
 class Estimates:
