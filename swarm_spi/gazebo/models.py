@@ -7,6 +7,7 @@ from swarm_spi.geometry import Pose
 
 Colour = tuple[float, float, float]
 
+WORLD = "arena"
 #: Odometry readings a second, as on every TurtleBot.
 ODOMETRY_RATE = 20
 #: Metres a second squared, as on a TurtleBot 4, and radians a second squared.
@@ -49,10 +50,11 @@ def collision(name: str, shape: str, friction: float = 1.0) -> str:
         <ode><mu>{friction}</mu><mu2>{friction}</mu2></ode></friction></surface></collision>"""
 
 
-def item(name: str, cell: float, colour: Colour) -> str:
+def item(name: str, at: str, radius: float, colour: Colour) -> str:
     """A disc that robots drive over."""
-    disc = visual("disc", cylinder(cell / 6, 0.004), colour, FLAT)
-    return f'<model name="{name}"><static>true</static><link name="link">{disc}</link></model>'
+    disc = visual("disc", cylinder(radius, 0.004), colour, FLAT)
+    return f"""
+  <model name="{name}">{at}<static>true</static><link name="link">{disc}</link></model>"""
 
 
 def robot(name: str, profile: Profile, at: Pose, slips: tuple[float, float]) -> str:

@@ -1,50 +1,76 @@
 """Shows the arena's items in Gazebo. They are only for looking at: no sensor sees them.
 
 A disc whose item is gone moves to where one has appeared, or else out of sight under the floor.
+The world starts with a disc for each item, because a window misses models made while it opens.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from swarm_spi.gazebo import models, programs, world
+from swarm_spi.gazebo import models, programs
 from swarm_spi.inspector import colours
 from swarm_spi.ros.plan import Process
+from swarm_spi.scenario import Scenario
+from swarm_spi.sim.placement import grid_task
 from swarm_spi.status import ArenaState
 from swarm_spi.tasks import Cell
 
 #: Models in one request, which must fit in one argument of a command.
 BATCH = 150
-HIDDEN = "position {x: 0 y: 0 z: -1000}"
+HIDDEN = 0.0, 0.0, -1000.0
 
 
 class Scenery:
-    def __init__(self) -> None:
+    def __init__(self, scenario: Scenario) -> None:
+        self._task = task = grid_task(scenario)
+        self._colours = list(map(_rgb, colours.assigned(task.items)))
+        stacks = task.world([robot.start for robot in scenario.roster], scenario.seed).stacks
         #: For each kind of item, where each of its discs lies; None for a spare.
-        self._discs: defaultdict[int, list[Cell | None]] = defaultdict(list)
+        self._discs: list[list[Cell | None]] = [
+            [*cells, *[None] * (min(cells.total(), task.floor) - len(cells))]
+            for cells in stacks.values()
+        ]
+
+    def sdf(self) -> str:
+        """Every disc as a model."""
+        return "".join(
+            self._model(kind, number)
+            for kind, discs in enumerate(self._discs)
+            for number in range(len(discs))
+        )
 
     def update(self, state: ArenaState) -> list[Process]:
         """The commands that bring Gazebo up to date, to be run in order."""
         created, moved = [], []
-        shades = colours.assigned([items.name for items in state.items])
-        for kind, items in enumerate(state.items):
-            discs = self._discs[kind]
+        for kind, (discs, items) in enumerate(zip(self._discs, state.items, strict=False)):
             before = list(discs)
             _assign(discs, set(zip(items.columns, items.rows, strict=True)))
             for number, cell in enumerate(discs):
-                # No robot's name has a hyphen. In a shared cell the earlier kind lies on top.
-                name, height = f"item-{kind}-{number}", 0.002 + 0.002 / (kind + 1)
-                at = _position(cell, state.cell, height) if cell else HIDDEN
                 if number >= len(before):
-                    disc = models.item(name, state.cell, _rgb(shades[kind]))
-                    sdf = json.dumps(f'<sdf version="1.9">{disc}</sdf>')
-                    created.append(f"data {{sdf: {sdf} pose {{{at}}}}}")
+                    sdf = json.dumps(f'<sdf version="1.9">{self._model(kind, number)}</sdf>')
+                    created.append(f"data {{sdf: {sdf}}}")
                 elif cell != before[number]:
-                    moved.append(f'pose {{name: "{name}" {at}}}')
+                    at = "x: {:g} y: {:g} z: {:g}".format(*self._position(kind, number))
+                    moved.append(f'pose {{name: "{_name(kind, number)}" position {{{at}}}}}')
         return [
             *_requests("create_multiple", "EntityFactory_V", created),
             *_requests("set_pose_vector", "Pose_V", moved),
         ]
+
+    def _model(self, kind: int, number: int) -> str:
+        at = models.pose(*self._position(kind, number))
+        return models.item(_name(kind, number), at, self._task.cell / 6, self._colours[kind])
+
+    def _position(self, kind: int, number: int) -> tuple[float, float, float]:
+        if not (cell := self._discs[kind][number]):
+            return HIDDEN
+        centre = self._task.centre(cell)
+        return centre.x, centre.y, 0.002 + 0.002 / (kind + 1)  # the earlier kind lies on top
+
+
+def _name(kind: int, number: int) -> str:
+    """No robot's name has a hyphen."""
+    return f"item-{kind}-{number}"
 
 
 def _assign(discs: list[Cell | None], wanted: set[Cell]) -> None:
@@ -61,16 +87,12 @@ def _rgb(code: str) -> models.Colour:
     return red, green, blue
 
 
-def _position(cell: Cell, side: float, height: float) -> str:
-    return f"position {{x: {(cell[0] + 0.5) * side} y: {(cell[1] + 0.5) * side} z: {height}}}"
-
-
 def _requests(service: str, kind: str, entries: Sequence[str]) -> Iterator[Process]:
     """Gazebo's own command works whether or not there are Python bindings."""
     for first in range(0, len(entries), BATCH):
         yield programs.gz(
             service,
-            *("service", "--service", f"/world/{world.NAME}/{service}", "--timeout", "30000"),
+            *("service", "--service", f"/world/{models.WORLD}/{service}", "--timeout", "30000"),
             *("--reqtype", f"gz.msgs.{kind}", "--reptype", "gz.msgs.Boolean"),
             *("--req", " ".join(entries[first : first + BATCH])),
         )

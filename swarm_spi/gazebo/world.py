@@ -1,4 +1,4 @@
-"""The scenario's arena and robots as an SDF world. Items are added as it runs: see ``scenery``."""
+"""The scenario's arena, robots and items as an SDF world."""
 
 import math
 import random
@@ -7,11 +7,11 @@ from swarm_spi.body import Floor
 from swarm_spi.body.frames import compose
 from swarm_spi.gazebo import models
 from swarm_spi.gazebo.models import FLAT, box, collision, pose, visual
+from swarm_spi.gazebo.scenery import Scenery
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.placement import Placement, floor_of, placements
 
-NAME = "arena"
 #: Seconds in a step of the physics. Robots on a flat floor need no finer.
 PHYSICS_STEP = 0.01
 WALL_THICKNESS = 0.05
@@ -36,7 +36,7 @@ def world(scenario: Scenario) -> str:
         for file, name in _SYSTEMS.items()
     )
     return f"""<?xml version="1.0"?>
-<sdf version="1.9"><world name="{NAME}">{systems}
+<sdf version="1.9"><world name="{models.WORLD}">{systems}
   <physics name="light" type="dart">
     <max_step_size>{PHYSICS_STEP}</max_step_size>
     <real_time_factor>{scenario.gazebo.speed}</real_time_factor>
@@ -46,12 +46,12 @@ def world(scenario: Scenario) -> str:
     <grid>false</grid><shadows>false</shadows>
   </scene>
   <light name="sun" type="directional">
-    <direction>0.3 0.5 -1</direction><diffuse>1 1 1 1</diffuse>
+    <direction>0.3 0.5 -1</direction><diffuse>1 1 1 1</diffuse><visualize>false</visualize>
   </light>
   <model name="the-pen"><static>true</static>
     <link name="link">{_ground(floor)}{_walls(floor, height)}
     </link>
-  </model>{"".join(robots)}
+  </model>{"".join(robots)}{Scenery(scenario).sdf()}
 </world></sdf>
 """
 

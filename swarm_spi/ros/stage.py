@@ -50,6 +50,7 @@ class Stage:
         node.create_subscription(Odometry, f"/{names[0]}/odom", self._keep_time, READINGS)
         self._states = runtime.inbox(ARENA)
         runtime.every(0.5, self._supervise, wall=True)
+        runtime.cleanup.callback(runtime.ending.set)
         period = WATCHED_PERIOD if watched else UNWATCHED_PERIOD
         threading.Thread(target=self._show_items, args=[period], daemon=True).start()
 
@@ -64,7 +65,7 @@ class Stage:
             raise SwarmError(f"nothing has come from Gazebo in {PATIENCE:g} s")
 
     def _show_items(self, period: float) -> None:
-        scenery = Scenery()
+        scenery = Scenery(self._runtime.scenario)
         self._is_up.wait()
         while not self._runtime.ending.wait(period):
             for state in self._states:

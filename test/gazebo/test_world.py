@@ -82,15 +82,17 @@ def test_the_bridge_is_used_where_it_is_installed_and_the_relay_elsewhere(instal
 
 
 def test_discs_are_made_once_and_then_moved_or_hidden(installed):
-    scenery, state = Scenery(), Arena(load("foraging")).state(False)
+    scenario = load("foraging", ["task.food=1"])
+    scenery, state = Scenery(scenario), Arena(scenario).state(False)
+    assert scenery.update(state) == []
 
     def requests(*columns):
         items = Items("food", columns, (1,) * len(columns))
         return [(p.name, p.command[-1]) for p in scenery.update(replace(state, items=(items,)))]
 
-    assert [name for name, _ in requests(1, 2)] == ["create_multiple"]
+    assert [name for name, _ in requests(1, 2)] == ["create_multiple", "set_pose_vector"]
     assert requests(1, 2) == []
-    moved = 'pose {name: "item-0-1" position {x: 2.75 y: 0.75 z: 0.004}}'
+    moved = 'pose {name: "item-0-0" position {x: 2.75 y: 0.75 z: 0.004}}'
     assert requests(1, 5) == [("set_pose_vector", moved)]
     assert "z: -1000" in requests(5)[0][1]
     many = requests(*range(BATCH + 3))
