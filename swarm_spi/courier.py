@@ -1,7 +1,7 @@
 """A robot's learner in the depots task: it chooses stations by a rule chain, and drives there.
 
 One round of errands is a run in the sense of Apeldoorn (2015). Unlike the paper's agents, a robot
-goes on learning when exploring is over, since the floor may change under it.
+goes on learning when exploring is over, since what is best depends on what the others do.
 """
 
 import random

@@ -30,7 +30,7 @@ DEFAULT_LEARNERS = ("random", "chains,form=literal", "chains")
 #: The agents share one network, which is saved as if it were a robot of this name.
 AGENTS = "agents"
 #: Lines of a failure that are shown. ``--json`` has them all.
-MOST_CAUSES = 30
+MOST_CAUSES = 20
 
 
 def run(
@@ -87,6 +87,9 @@ def compare(
     write_csv(out / "runs.csv", _runs(experiments))
     best = best_of(experiment.best for experiment in experiments.values())
     scenario = next(each.scenario for each in experiments.values() if each.best is best)
+    if best is None:
+        failure = _last_failure(next(iter(experiments.values())).repetitions[0])
+        click.echo("\n".join(map(terminal.plain, failure)), err=True)
     write_atomically(out / "curves.png", charts.curves(scenario.name, experiments))
     click.echo(f"Wrote summary.csv, runs.csv and curves.png in {out}", err=True)
     _write_schedule(out, scenario, best)
@@ -152,15 +155,19 @@ def _account(scenario: StationScenario, repetition: Repetition) -> Iterator[str]
         figures += [f"{part.count(None)} failed"] * (None in part)
         runs = f"runs {first + 1}–{first + len(part)}" if part[1:] else f"run {first + 1}"
         yield f"{runs}: {', '.join(figures)}"
-    if repetition.failures:
-        number, (cause, *undone) = repetition.failures[-1]
-        yield f"{times.count(None)} of {len(times)} runs failed. Run {number}: {cause}"
-        yield from (f"  {line}" for line in undone[:MOST_CAUSES])
-        if undone[MOST_CAUSES:]:
-            yield f"  … and {len(undone) - MOST_CAUSES} more; see --json"
+    yield from _last_failure(repetition)
     if best := repetition.best:
         yield f"Best run: waiting time {best.waiting_time}, makespan {best.makespan}"
     yield f"Chain: {repetition.learner.network.chain}"
+
+
+def _last_failure(repetition: Repetition) -> Iterator[str]:
+    if repetition.failures:
+        times, (number, (cause, *undone)) = repetition.waiting_times, repetition.failures[-1]
+        yield f"{times.count(None)} of {len(times)} runs failed. Run {number}: {cause}"
+        yield from (f"  {line}" for line in undone[:MOST_CAUSES])
+        if undone[MOST_CAUSES:]:
+            yield f"  … and {len(undone) - MOST_CAUSES} more; see run --json"
 
 
 def _summary(label: str, experiment: Experiment) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """The default learner: credits a rule by how much better runs go with it than without.
 
 Every run follows one chain and is ranked against the others. The learned chain starts with the
-rule that does best alone, and grows by the rule that adds most while one adds anything. To
-explore, a run follows a variant of it that could plausibly be better. As doubt shrinks, so does
-exploration.
+rule that does best alone, unless another clearly helps ahead of it, and grows by the rule that adds
+most while one adds anything. To explore, a run follows a variant of it that could plausibly be
+better. As doubt shrinks, so does exploration.
 """
 
 import math
@@ -31,7 +31,7 @@ LIFELONG_OPTIMISM = (0.0, 1.5)
 #: A chain that does not start with the best single rule is the rarer case. It gets this share of
 #: the optimism while exploring, and must be better by this margin to be learned.
 PREFIXED, MARGIN = 0.3, 0.15
-#: Only a chain's latest runs are kept, so that one that stops working is given up.
+#: Only a chain's latest runs are kept, which show how it does among robots as they are now.
 RUNS_KEPT = 30
 #: Bounds the memory and the cost of estimating. The chain unused for longest is forgotten.
 CHAINS_KEPT = 200

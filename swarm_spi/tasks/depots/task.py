@@ -134,41 +134,41 @@ class DepotsWorld(GridWorld):
         super().__init__(task, starts, seed)
         for depot in task.depots:
             self.put(FIRST_ITEM + KINDS.index(depot.kind), depot.at)
-        self.bookings: dict[int, Booking] = {}
+        self._bookings: dict[int, Booking] = {}
+        self._docking: set[int] = set()
         self._now = 0
         self._times = [0] * len(starts)
         self._visits = [0] * len(starts)
         self._waited = 0
 
     def observe(self, robot: int) -> tuple[int, ...]:
-        booking = self.bookings.get(robot)
+        booking = self._bookings.get(robot)
         to_go = min(booking.end - self._times[robot], LONGEST_SHOWN) if booking else 0
         errand = KINDS.index(self._errand(robot))
         readings = Readings(*self.cells[robot], self.headings[robot], errand, to_go)
         return *super().observe(robot), *readings
 
     def act(self, robot: int, action: int) -> None:
-        if action != DOCK:
+        if action == DOCK:
+            self._docking.add(robot)
+        else:
             super().act(robot, action)
-        elif robot not in self.bookings:
-            for depot in self.task.depots:
-                if depot.kind == self._errand(robot) and not depot.distance(self.cells[robot]):
-                    ends = [each.end for each in self.bookings.values() if each.depot is depot]
-                    start = max(self._times[robot], self._now - 1, depot.free_from(ends))
-                    self.bookings[robot] = Booking(depot, start, start + depot.time)
 
     def entered(self, robot: int, cell: Cell) -> None:
         """A robot that drives off loses its turn."""
-        self.bookings.pop(robot, None)
+        self._bookings.pop(robot, None)
 
     def collect(self, robot: int) -> float:
         """Each of a robot's steps ends here, whatever it did."""
         time = self._times[robot] = max(self._times[robot] + 1, self._now)
         self._now = max(self._now, time)
-        booking = self.bookings.get(robot)
+        if robot in self._docking and robot not in self._bookings:
+            self._book(robot, time - 1)
+        self._docking.discard(robot)
+        booking = self._bookings.get(robot)
         self._waited += not booking or time <= booking.start
         if booking and time >= booking.end:
-            del self.bookings[robot]
+            del self._bookings[robot]
             self._visits[robot] += 1
             self.pay(robot, 1)
         return super().collect(robot)
@@ -176,6 +176,13 @@ class DepotsWorld(GridWorld):
     def measures(self) -> Mapping[str, float]:
         """As in Apeldoorn (2015), waiting is every step outside a visit; here it is per visit."""
         return {"waiting_time": self._waited / max(1, sum(self._visits))}
+
+    def _book(self, robot: int, earliest: int) -> None:
+        for depot in self.task.depots:
+            if depot.kind == self._errand(robot) and not depot.distance(self.cells[robot]):
+                ends = [each.end for each in self._bookings.values() if each.depot is depot]
+                start = max(earliest, depot.free_from(ends))
+                self._bookings[robot] = Booking(depot, start, start + depot.time)
 
     def _errand(self, robot: int) -> Kind:
         return self.task.round[self._visits[robot] % len(self.task.round)]
