@@ -77,13 +77,13 @@ class Robot:
         if packet.evidence and self.pool:
             self.pool.receive(packet.sender, packet.evidence)
 
-    def tick(self, elapsed: int = 1) -> list[Packet]:
-        """What to broadcast now, ``elapsed`` periods after the last tick: the beacon first."""
+    def tick(self) -> list[Packet]:
+        """What to broadcast in this period of the radio: the beacon first."""
         if not (self.member and self.pose):
             return []
         origin = PROTOCOL, self.scenario.name, self.id, self.pose.x, self.pose.y
         intention = self.learner.intention if isinstance(self.learner, Courier) else None
-        packets = [Packet(*origin, self.member.tick(elapsed), intention)]
+        packets = [Packet(*origin, self.member.tick(), intention)]
         if self.roles:
             packets.append(Packet(*origin, briefing=self.roles.tick()))
         if self.values and (values := self.values.tick()):

@@ -22,8 +22,8 @@ from swarm_spi.learning.fs.system import Body, FunctionalSystem, Regularity, Sub
 SEARCH, ALONE, FINISH = 30, 10, 2
 #: Steps after which a plan is given up on a child that reports nothing.
 SILENCE = 2 * SEARCH
-#: The most ticks by which a result may arrive after the goal that it brought about is sensed.
-LATEST = 20
+#: Steps by which a result may arrive after the goal that it brought about is sensed here.
+LATEST = 2
 
 
 def post(role: int, chart: Chart, plans: Plans, hands: Hands) -> "Office | Errand":
@@ -47,13 +47,14 @@ class Office:
         self._finish = Errand(hands, role, chart.above[role], FINISH)
         # The crew under the role's own number is its own body, which ends every plan.
         self._crews = {r: Crew(partial(self._take_result, r)) for r in (*self._branches, role)}
-        self._request = self._ticks = self._result_tick = self._steps = 0
+        self._request = self._steps = 0
         self._result: bool | None = False
-        #: The tick by which to credit a goal that has been sensed, or None.
+        #: The step by which to credit a goal that has been sensed, or None.
         self._deadline: int | None = None
         #: The sub-goals last reached, and the plans that they make, which await the verdict.
         self._recent: Plan = ()
         self._on_trial: list[Plan] = []
+        self._in_doubt: list[Plan] = []
         self._failed: set[int] = set()
         self._choose()
 
@@ -72,7 +73,6 @@ class Office:
         Holders work on their own branches. This robot, spare children and the holders of branches
         that are not needed first stand in for missing holders, and then join those at work.
         """
-        self._ticks += 1
         if not self._rule.promise:
             self._choose()
         self._board.time += 1
@@ -117,7 +117,7 @@ class Office:
         if achieved:
             if not self.plan:
                 self._try([()])
-            for plan in self._on_trial:
+            for plan in dict.fromkeys(self._in_doubt + self._on_trial):
                 self._plans.count_hit(self.role, plan)
         self._on_trial = []
         rule.promise = 0.0
@@ -126,7 +126,7 @@ class Office:
         """Offer the best plans to a functional system, and hold it to the one that it picks."""
         best = self._plans.best(self.role)
         proven = best[0] if best[0].hits else None
-        offered = (self._plans.shortcuts(proven) or best) if proven else self._most_telling(best)
+        offered = (self._plans.challengers(proven) or best) if proven else self._most_telling(best)
         self.rules = [
             Regularity(0, (*t.plan, self.role), (), REWARD, t.hits, t.trials, promise(t))
             for t in sorted(offered, key=promise, reverse=True)
@@ -159,11 +159,13 @@ class Office:
         if hands.steps != self._steps:
             self._steps = hands.steps
             if hands.holds(self.role) and self._deadline is None:
-                # The goal is credited to the sub-goal whose result comes nearest to it in time.
-                self._deadline = self._ticks + min(self._ticks - self._result_tick, LATEST)
+                self._deadline = hands.steps + LATEST
+                # Sensed so soon after a result, the goal may be due to that one or to the next.
+                soon = hands.steps <= self._result_step + 1
+                self._in_doubt = self._on_trial if soon and not self._rule.hits else []
         if self._deadline is not None:
             pending = self.plan[self._reached :]
-            if pending and self._ticks < self._deadline and self._crews[pending[0]].awaited():
+            if pending and hands.steps < self._deadline and self._crews[pending[0]].awaited():
                 return None
             self._board.situation = REWARD
         elif hands.steps - self._result_step > SILENCE:
@@ -177,7 +179,7 @@ class Office:
         elif branch != self.role:
             self._failed.discard(branch)
             self._reached += 1
-            self._result_tick, self._result_step = self._ticks, self._hands.steps
+            self._result_step = self._hands.steps
             self._recent = _extended(self._recent, branch)
             # Whatever came just before may have mattered too, so it is tried along with the plan.
             # The tail of a plan that works is not: it would be credited with what the whole does.

@@ -73,20 +73,23 @@ class Plans:
 
     def best(self, role: int) -> list[Tally]:
         """The plans that promise most, the best first."""
-        tried = sorted(tally.plan for tally in self._tallies.values() if tally.role == role)
-        plans = chain(tried, islice(self._untried(role), MOST_CHOICES))
+        plans = chain(self._tried(role), islice(self._untried(role), MOST_CHOICES))
         ranked = sorted((self.tally(role, plan) for plan in plans), key=promise, reverse=True)
         bar = AS_GOOD * promise(ranked[0])
         return [tally for tally in ranked[:MOST_CHOICES] if promise(tally) >= bar]
 
-    def shortcuts(self, proven: Tally) -> list[Tally]:
-        """Plans with one sub-goal less that may only have been unlucky, and are due another try.
+    def challengers(self, proven: Tally) -> list[Tally]:
+        """Plans that are due a try although this one works.
 
-        They are allowed one more miss in a row each time that the proven plan's hits quadruple.
+        One with a sub-goal less may only have been unlucky: it is allowed another miss in a row
+        each time that the proven plan's hits quadruple. And each failure pays for one new plan.
         """
-        plan = proven.plan
-        shorter = (self.tally(proven.role, plan[:i] + plan[i + 1 :]) for i in range(len(plan)))
-        return [tally for tally in shorter if tally.misses <= math.log(proven.hits, 4)]
+        role, plan = proven.role, proven.plan
+        shorter = (self.tally(role, plan[:i] + plan[i + 1 :]) for i in range(len(plan)))
+        due = [tally for tally in shorter if tally.misses <= math.log(proven.hits, 4)]
+        if not due and len(self._tried(role)) <= proven.trials - proven.hits:
+            return [self.tally(role, plan) for plan in islice(self._untried(role), 1)]
+        return due
 
     def rules(self) -> list[Rule]:
         """Each role's best plans, once they have worked."""
@@ -127,6 +130,9 @@ class Plans:
             if all(name in numbers for name in (tally.role, *tally.plan)):
                 plan = tuple(numbers[name] for name in tally.plan)
                 self.merge(Tally(tally.hits, tally.trials, tally.misses, numbers[tally.role], plan))
+
+    def _tried(self, role: int) -> list[Plan]:
+        return sorted(plan for owner, plan in self._tallies if owner == role)
 
     def _untried(self, role: int) -> Iterator[Plan]:
         branches = self.chart.branches[role]
@@ -177,5 +183,5 @@ class FixedPlan(Plans):
     def best(self, role: int) -> list[Tally]:
         return super().best(role) if role else [self.tally(role, self._plan)]
 
-    def shortcuts(self, proven: Tally) -> list[Tally]:
+    def challengers(self, proven: Tally) -> list[Tally]:
         return []

@@ -174,13 +174,13 @@ class Roles:
             worker.pursue(self._request)
         if isinstance(worker, Office):
             worker.deploy(self._seating.seats, children, self._hire)
-            if worker.plan:
-                hands.reserved |= below & ~(1 << duty.job)
-            elif duty.request:
-                hands.reserved &= ~below
         else:
             worker.members = [self._post, *(self._hire(child, duty.job) for child in children)]
         result = worker.result(self._request) if duty.request else None
+        if isinstance(worker, Office) and worker.plan:
+            hands.reserved |= below & ~(1 << duty.job)
+        elif isinstance(worker, Office) and duty.request and result is None:
+            hands.reserved &= ~below
         if result is not None and self._member.leader == self._member.id:
             worker.pursue(self._request)
         return worker.forecast(), result

@@ -14,12 +14,17 @@ from swarm_spi.schema import build
 def rules_of_roles(plans: Plans, learner: Learner | None) -> list[Rule]:
     """The plans that have worked; then, for roles that need no others, the body's own rules."""
     rules = plans.rules()
-    delegated = {rule.goal for rule in rules if rule.subgoals}
-    if isinstance(learner, FS):
-        for goal in plans.chart.goals:
-            if goal not in delegated:
-                rules += learner.rules(learner.vocabulary.parse(goal))
-    return list(dict.fromkeys(rules))
+    if not isinstance(learner, FS):
+        return rules
+    shown = {rule.goal for rule in rules if rule.subgoals}
+    goals = [goal for goal in dict.fromkeys(plans.chart.goals) if goal not in shown]
+    shown.update(goals)
+    for goal in goals:
+        # Roles' goals share sub-goals, whose rules stand once.
+        own = learner.rules(learner.vocabulary.parse(goal))
+        rules += [rule for rule in own if rule.goal == goal or rule.goal not in shown]
+        shown.update(rule.goal for rule in own)
+    return rules
 
 
 def saved_rules(path: Path, learned: storage.Learned) -> list[Rule]:

@@ -1,10 +1,9 @@
 """How a robot's own body reaches the goal that a role gives it."""
 
 import random
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
 from swarm_spi.learning.fs import FS
@@ -14,8 +13,10 @@ from swarm_spi.tasks import STAY
 RISKY = 0.3
 #: An action with this chance of reaching the robot's own goal is worth waiting with.
 POISED = 0.5
-#: Steps for which an action that led up to a barred one is not repeated in the same situation.
-TRAIL = 12
+#: Steps in which to notice a circle, and for which to keep out of it.
+TRAIL = 20
+#: On open floor a step may change nothing in view. This many such steps mean that it is blocked.
+STANDSTILL = 5
 
 
 class Skills(Protocol):
@@ -48,12 +49,16 @@ class LearnedSkills:
         self._parse = cache(learner.vocabulary.parse)
         self._actions = range(len(learner.spaces.actions))
         self._view: tuple[int, ...] = ()
-        #: The latest steps: what was sensed, the action, and whether any action was barred.
-        self._trail: deque[tuple[tuple[int, ...], int, bool]] = deque(maxlen=TRAIL)
+        self._action = STAY
+        #: The steps since the goal was last within reach: a view, the action, and the next view.
+        self._trail: deque[tuple[tuple[int, ...], int, tuple[int, ...]]] = deque(maxlen=TRAIL)
 
     def sense(self, observation: Sequence[int], reward: float) -> None:
         self._learner.sense(observation, reward)
-        self._view = tuple(observation)
+        before, self._view = self._view, tuple(observation)
+        if self._action != STAY:
+            self._trail.append((before, self._action, self._view))
+        self._action = STAY
 
     def forecast(self, goal: str) -> float:
         return self._learner.forecast(self._parse(goal))
@@ -64,16 +69,19 @@ class LearnedSkills:
             if wait:
                 return STAY
         barred = self._reaching(avoid, RISKY)
-        # The learner's plans know nothing of what is barred, and can lead to it over and over.
-        futile = barred.union(
-            action
-            for (view, action, _), (_, _, blocked) in pairwise(self._trail)
-            if blocked and view == self._view
-        )
+        futile = barred | self._futile()
         shunned = futile if len(futile) < len(self._actions) else barred
-        action = self._learner.act(self._parse(goal), shunned)
-        self._trail.append((self._view, action, bool(barred)))
-        return action
+        self._action = self._learner.act(self._parse(goal), shunned)
+        return self._action
+
+    def _futile(self) -> set[int]:
+        """The actions with which the robot has lately been going in circles from this view.
+
+        The learner's plans know nothing of what is barred, or of colleagues that stand and wait.
+        """
+        view = self._view
+        moves = Counter((action, after) for before, action, after in self._trail if before == view)
+        return {a for (a, after), n in moves.items() if n >= (STANDSTILL if after == view else 2)}
 
     def _reaching(self, goals: Collection[str], least: float) -> frozenset[int]:
         chance = self._learner.chance

@@ -1,4 +1,4 @@
-"""A task of your own: a fire goes out only if another robot has just opened a valve."""
+"""A task of your own: fighting a fire pays only if another robot has just opened a valve."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,19 @@ from swarm_spi.settings import setting
 from swarm_spi.tasks import FIRST_ITEM, GridTask, GridWorld
 from swarm_spi.tasks.grid import HEADINGS
 
-VALVE, FIRE = FIRST_ITEM, FIRST_ITEM + 1
+FIRE, VALVE = FIRST_ITEM, FIRST_ITEM + 1
 WORK = 3
 
 
 @dataclass(frozen=True)
 class FireBrigade(GridTask):
-    items = ("valve", "fire")
+    items = ("fire", "valve")
 
     count: int = setting(6, "Valves, and fires, on the floor.", minimum=1, maximum=1000)
 
     @property
     def sensors(self):
-        return {**super().sensors, "worked": ("nothing", "valve", "fire")}
+        return {**super().sensors, "worked": ("nothing", *self.items)}
 
     @property
     def actions(self):
@@ -46,12 +46,12 @@ class BurningFloor(GridWorld):
             return
         (column, row), (dx, dy) = self.cells[robot], HEADINGS[self.headings[robot]]
         ahead = column + dx, row + dy
-        if ahead in self.stacks[VALVE]:
-            self.worked[robot], self.at_the_valve = 1, robot
-        elif self.take(FIRE, ahead):
-            self.worked[robot] = 2
+        if self.take(FIRE, ahead):
             self.put(FIRE, self.random_cell())
             if self.at_the_valve not in (None, robot):
                 for everyone in range(len(self.cells)):
                     self.pay(everyone, 1)
-            self.at_the_valve = None
+            self.worked[robot], self.at_the_valve = 1, None
+        elif ahead in self.stacks[VALVE]:
+            # Working a valve again shuts the water off.
+            self.worked[robot], self.at_the_valve = 2, robot if self.at_the_valve is None else None

@@ -1,0 +1,108 @@
+"""Real roles over the radio model, on bodies that reach any goal in one step."""
+
+from support.network import Network
+
+from swarm_spi.collective.chart import Chart, Role
+from swarm_spi.collective.plans import Plans
+from swarm_spi.collective.roles import Roles
+from swarm_spi.learning import Spaces
+from swarm_spi.radio import RadioSettings
+from swarm_spi.status import Status
+from swarm_spi.tasks import STAY
+
+PLACES = ("home", "a", "b", "c", "d", "e", "f")
+SPACES = Spaces.of({"here": PLACES}, PLACES)
+TICKS_PER_STEP = RadioSettings().ticks_per_step
+
+
+def chart(**subordinates):
+    """``top="ab", a="c"``: a role seeks the place of its name, or else the reward."""
+    names = dict.fromkeys([*subordinates, *"".join(subordinates.values())])
+    goals = {name: f"{name} here" if name in PLACES else "reward" for name in names}
+    return Chart([Role(n, goals[n], tuple(subordinates.get(n, ""))) for n in names], SPACES)
+
+
+FLAT = chart(top="abcd")
+DEEP = chart(top="ab", a="cd", b="ef")
+
+
+class Lock:
+    """Pays everyone when the latest visits spell the order. ``visits`` are (robot, place)."""
+
+    def __init__(self, order):
+        self.order, self.visits, self.opened, self._since = order, [], 0, ""
+
+    def visit(self, robot, place):
+        self.visits.append((robot, place))
+        self._since += place * (not self._since.endswith(place))
+        if self._since.endswith(self.order):
+            self.opened, self._since = self.opened + 1, ""
+
+
+class Jumper:
+    """``Skills`` that need no learning."""
+
+    def __init__(self):
+        self.forecasts = {}
+        self.stuck = False
+
+    def sense(self, observation, reward):
+        pass
+
+    def forecast(self, goal):
+        return self.forecasts.get(goal, 0.5)
+
+    def act(self, goal, avoid, wait):
+        if goal == "reward" or goal in avoid or self.stuck:
+            return STAY
+        return PLACES.index(goal.split()[0])
+
+
+class Worker:
+    """A robot's roles and body, as a service of a ``Network``."""
+
+    def __init__(self, member, roles_chart, lock, strict=False):
+        self.member, self.skills = member, Jumper()
+        self.roles = Roles(Plans(roles_chart), self.skills, member, strict=strict)
+        self.receive = self.roles.receive
+        self._lock, self._paid, self._here, self._ticks = lock, lock.opened, 0, 0
+
+    def tick(self):
+        self._ticks += 1
+        if self._ticks % TICKS_PER_STEP == 0:
+            reward, self._paid = self._lock.opened - self._paid, self._lock.opened
+            self._here = max(self.roles.step([self._here], reward), 0)
+            if self._here:
+                self._lock.visit(self.member.id, PLACES[self._here])
+        return self.roles.tick()
+
+    def status(self):
+        return self.roles.annotate(Status(self.member.id, "", None))
+
+
+class Company(Network):
+    def __init__(self, places, roles_chart=FLAT, order="cab", *, strict=False, **options):
+        self.chart, self.lock = roles_chart, Lock(order)
+        super().__init__(
+            places, service=lambda m: Worker(m, roles_chart, self.lock, strict), **options
+        )
+
+    def roles(self, robot):
+        return self.services[robot].roles
+
+    def holders(self):
+        return {robot: worker.roles.role for robot, worker in self.services.items()}
+
+    def is_staffed(self):
+        """Whether each role has one holder or host, and no robot hosts what a child could hold."""
+        roles = [worker.roles for worker in self.services.values()]
+        covered = [name for r in roles if r.role for name in (r.role, *r.hosted)]
+        return sorted(covered) == sorted(self.chart.names) and not any(
+            worker.roles.hosted and not self.roles(child).role
+            for worker in self.services.values()
+            for child in worker.member.children
+            if child in self.services
+        )
+
+    def tally(self, robot, plan):
+        return self.roles(robot).plans.tally(0, tuple(map(self.chart.names.index, plan)))
