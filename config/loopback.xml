@@ -20,4 +20,11 @@
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
+  <!-- By default, every endpoint sets aside memory for 100 of the largest possible message. -->
+  <data_writer profile_name="data_writer" is_default_profile="true">
+    <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
+  </data_writer>
+  <data_reader profile_name="data_reader" is_default_profile="true">
+    <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
+  </data_reader>
 </profiles>

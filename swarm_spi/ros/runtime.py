@@ -1,13 +1,13 @@
 """What every process of ours does alike: start ROS, read parameters, keep time and end cleanly."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -17,6 +17,7 @@ from swarm_spi.interruption import interruption
 from swarm_spi.ros.isolation import stay_on_this_machine
 from swarm_spi.ros.parameters import Parameters
 from swarm_spi.ros.plan import speed
+from swarm_spi.ros.timetable import Timetable
 from swarm_spi.ros.topics import Inbox, Outbox, Topic
 from swarm_spi.schema import build, declared
 from swarm_spi.wire.names import topic_root
@@ -50,7 +51,7 @@ def running(name: str, namespace: str, *, real: bool, network: bool) -> Iterator
 
 
 class Runtime:
-    """One process of a swarm. Its first node holds its timers and swarm subscriptions."""
+    """One process of a swarm. Its first node holds its swarm subscriptions."""
 
     def __init__(self, node: Node, real: bool, ending: threading.Event, cleanup: ExitStack) -> None:
         self.node = node
@@ -63,8 +64,9 @@ class Runtime:
         self.scenario = self.parameters.read_scenario()
         self.root = topic_root(self.scenario.name, real)
         self._simulated: bool = node.get_parameter("use_sim_time").value
-        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._clock = node.get_clock() if self._simulated else self._steady
+        self._born = time.monotonic()
+        self._by_wall = Timetable(self._age)
+        self._by_now = Timetable(self.now) if self._simulated else self._by_wall
         self._companions: list[Node] = []
 
     @property
@@ -75,11 +77,13 @@ class Runtime:
 
     def now(self) -> float:
         """Seconds: simulated under ``use_sim_time``, else on a clock that never jumps."""
-        return float(self._clock.now().nanoseconds) / 1e9
+        if self._simulated:
+            return float(self.node.get_clock().now().nanoseconds) / 1e9
+        return time.monotonic()
 
     def every(self, seconds: float, callback: Callable[[], object], *, wall: bool = False) -> None:
         """Call at that period of ``now`` or, with ``wall``, even while a simulation is paused."""
-        self.node.create_timer(seconds, callback, clock=self._steady if wall else self._clock)
+        (self._by_wall if wall else self._by_now).add(seconds, callback)
 
     def inbox(self, topic: Topic[T]) -> Inbox[T]:
         return Inbox(self.node, topic.under(self.root))
@@ -98,18 +102,29 @@ class Runtime:
         return node
 
     def spin(self) -> None:
-        executor = SingleThreadedExecutor()
-        executor.add_node(self.node)
-        with _answering(self._companions):
+        """Run the periodic work on this thread. Any ROS callbacks may run on another."""
+        wait: Callable[[float], object] = time.sleep
+        answered = [self.node, *self._companions]
+        if self._simulated:
+            executor = SingleThreadedExecutor()
+            executor.add_node(answered.pop(0))
+            wait = executor.spin_once  # each /clock message ends the wait
+        with _answering(answered):
             while not self.ending.is_set():
-                executor.spin_once(REACTION)
+                wait(min(REACTION, self._by_wall.until_due()))
+                self._by_now.run_due()
+                self._by_wall.run_due()
+
+    def _age(self) -> float:
+        """Counted from its own start, so that one machine's processes do not all wake at once."""
+        return time.monotonic() - self._born
 
 
 @contextmanager
 def _answering(nodes: list[Node]) -> Iterator[None]:
     """Serve these nodes' parameters from a thread that sleeps until somebody asks.
 
-    On the main executor, every tick would pay for looking over all their services.
+    On the main thread, every tick would pay for looking over all their services.
     """
     executor = SingleThreadedExecutor()
     for node in nodes:

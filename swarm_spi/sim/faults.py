@@ -15,6 +15,7 @@ class Faults:
 
     down: tuple[int, ...] = ()
     apart: tuple[int, ...] = ()
+    sides: tuple[int, ...] = ()
     rebooted: tuple[int, ...] = ()
     reboots: tuple[int, ...] = ()
 
@@ -38,7 +39,7 @@ class FaultScript:
             self._active.remove((fault, robots))
             self._reboots.update(robots if fault.do == "kill" else [])
         for fault in due:
-            down = self._struck_by("kill")
+            down = self._down()
             robots = self._victims(fault, [robot for robot in statuses() if robot.id not in down])
             if fault.do == "reboot":
                 self._reboots.update(robots)
@@ -49,16 +50,20 @@ class FaultScript:
             else:
                 self._active.append((fault, robots))
         del self._waiting[: len(due)]
+        # A robot that several splits have struck is on the side of the latest.
+        splits = [ids for fault, ids in self._active if fault.do == "split"]
+        sides = {robot: side for side, ids in enumerate(splits) for robot in ids}
         self.state = Faults(
-            self._struck_by("kill"),
-            self._struck_by("split"),
+            self._down(),
+            tuple(sides),
+            tuple(sides.values()),
             tuple(self._reboots),
             tuple(self._reboots.values()),
         )
         return True
 
-    def _struck_by(self, kind: str) -> tuple[int, ...]:
-        return tuple(sorted({i for fault, ids in self._active if fault.do == kind for i in ids}))
+    def _down(self) -> tuple[int, ...]:
+        return tuple(sorted({i for fault, ids in self._active if fault.do == "kill" for i in ids}))
 
     def _victims(self, fault: Fault, live: list[Status]) -> list[int]:
         if fault.do == "split" and not fault.names:

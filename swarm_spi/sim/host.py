@@ -100,7 +100,8 @@ class Host:
                 spec = replace(self._specs[robot_id], start=self.robots[robot_id].pose)
                 self.robots[robot_id] = Robot(self._scenario, spec, self._boots.getrandbits(32))
         self.live = {i: robot for i, robot in self.robots.items() if i not in faults.down}
-        self._radio.split(frozenset(faults.apart).__contains__ if faults.apart else None)
+        sides = dict(zip(faults.apart, faults.sides, strict=False))
+        self._radio.split(sides.get if sides else None)
 
     def status(self, robot: Robot) -> Status:
         status = robot.status()

@@ -11,6 +11,7 @@ import pytest
 import rclpy
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.executors import SingleThreadedExecutor
+from support.lan_swarm import leaders_of_trees, standing_at
 from support.ros import COMMAND, eventually, ros_node, started
 
 from swarm_spi import results
@@ -22,13 +23,6 @@ from swarm_spi.ros.watch import Watch
 from swarm_spi.wire.names import topic_root
 
 
-def standing_at(*places, processes):
-    """Robots that stay where they are, with a range of 2.1 m."""
-    robots = [{"name": f"r{i}", "start": {"x": x, "y": y}} for i, (x, y) in enumerate(places, 1)]
-    changes = ["learner=none", "radio.range=2.1", "ros.speed=2", f"ros.processes={processes}"]
-    return Parameters(set=(f"robots={json.dumps(robots)}", *changes))
-
-
 @contextmanager
 def watched(parameters):
     with ExitStack() as stack:
@@ -38,25 +32,14 @@ def watched(parameters):
 
 
 def trees(watch, *groups):
-    """Each group's leader, if the live robots make exactly those trees and both ends agree."""
-    robots = {robot.id: robot for robot in watch.snapshot().live}
-    if robots.keys() != set().union(*groups):
-        return None
-    leaders = []
-    for group in groups:
-        reached = [i for i in group if robots[i].leader == i]
-        for i in reached:
-            reached += [c for c in robots[i].children if c in group and robots[c].parent == i]
-        if sorted(reached) != sorted(group) or {robots[i].leader for i in group} != {reached[0]}:
-            return None
-        leaders.append(reached[0])
-    return leaders
+    live = watch.snapshot().live
+    return len(live) == sum(map(len, groups)) and leaders_of_trees(live, *groups)
 
 
 def test_processes_form_one_tree_and_form_it_again_when_the_leader_is_killed():
     ladder = [(1.25 + 2 * column, 1.25 + 2 * row) for column in range(3) for row in range(2)]
     everyone = set(range(1, 7))
-    with watched(standing_at(*ladder, processes=6)) as (children, _, watch):
+    with watched(standing_at(ladder, "radio.range=2.1", "ros.processes=6")) as (children, _, watch):
         (leader,) = eventually(lambda: trees(watch, everyone))
         children[f"r{leader}"].kill()
         (successor,) = eventually(lambda: trees(watch, everyone - {leader}))
@@ -65,7 +48,7 @@ def test_processes_form_one_tree_and_form_it_again_when_the_leader_is_killed():
 
 def test_robots_out_of_range_form_separate_groups_and_each_is_a_node():
     places = [(1.25, 1.25), (3.25, 1.25), (5.25, 1.25), (9.25, 9.25), (9.25, 11.25)]
-    with watched(standing_at(*places, processes=2)) as (_, node, watch):
+    with watched(standing_at(places, "radio.range=2.1", "ros.processes=2")) as (_, node, watch):
         assert len(eventually(lambda: trees(watch, {1, 2, 3}, {4, 5}))) == 2
 
         nodes = {("arena", "/swarm"), *(("robot", f"/r{i}") for i in range(1, 6))}
