@@ -4,7 +4,7 @@ steps: 500
 # 8 by 6 cells inside a rim, so the pen's bottom left corner is at x 0.5, y 0.5.
 task: {name: foraging, size: [10, 8], cell: 0.5, food: 8, exclusive: true}
 # Less than the pen's width, so that some robots are reached only through others.
-radio: {range: 2.1}
+radio: {range: 2.4}
 robots:
   - {name: burger1, model: tb3_burger, start: {x: 0.75, y: 1.25, yaw: 0.0}}
   - {name: burger2, model: tb3_burger, start: {x: 2.25, y: 2.75, yaw: 0.0}}

@@ -1,5 +1,6 @@
 """The operator's end: one order at a time, and who has carried it out."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,8 +12,7 @@ from swarm_spi.floor.orders import (
     Order,
     Report,
     Trial,
-    new_id,
-)
+    new_id)
 from swarm_spi.floor.permission import HOLDS
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario.model import MOST_ROBOTS
@@ -22,6 +22,8 @@ SILENCE = 3.0
 #: Seconds without a repeat after which a start is over, so that no robot sets off by surprise
 #: when a laptop wakes from sleep.
 LAPSE = 30.0
+#: Seconds for which any other order is repeated.
+INSISTENCE = 15.0
 
 
 class Desk:
@@ -35,6 +37,7 @@ class Desk:
         #: For each of those, the latest time at which its token can have been drawn.
         self._drawn: dict[int, float] = {}
         self._given: set[int] = set()
+        self._overheard: deque[int] = deque(maxlen=64)
         self._given_at = self._repeated_at = 0.0
         self.order: Order | None = None
         #: Why the last start is over, if it ended by no order of ours.
@@ -59,13 +62,14 @@ class Desk:
             self._end("this machine was asleep")
         self._repeated_at = now
         if not (self.order and self.order.verb == START):
-            return self.order
+            return self.order if now - self._given_at < INSISTENCE else None
         waiting = [report for report in self.reports(now) if not self.has_obeyed(report)]
         return replace(self.order, tokens=tuple(r.token for r in waiting if not self.bar(r, now)))
 
     def hear_order(self, order: Order) -> None:
-        """Another operator's stop ends our start, even if no robot has heard it."""
-        if order.verb in HOLDS and order.id not in self._given:
+        """Another operator's new stop ends our start, even if no robot has heard it."""
+        if order.verb in HOLDS and order.id not in self._given and order.id not in self._overheard:
+            self._overheard.append(order.id)
             self._end(HOLDS[order.verb].replace("the operator", "another command"))
 
     def hear(self, report: Report, now: float) -> None:

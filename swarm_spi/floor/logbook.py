@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Any
 
 from swarm_spi.errors import SwarmError
 
@@ -23,8 +24,12 @@ class Logbook:
 
     def write(self, event: str, **facts: object) -> None:
         time = datetime.now().astimezone().isoformat(timespec="milliseconds")
-        line = json.dumps({"time": time, "event": event, **facts}, default=asdict)
+        line = json.dumps({"time": time, "event": event, **facts}, default=_plain)
         self._files.handle(logging.makeLogRecord({"msg": line}))
 
     def close(self) -> None:
         self._files.close()
+
+
+def _plain(value: Any) -> object:
+    return value.hex() if isinstance(value, bytes) else asdict(value)

@@ -56,7 +56,7 @@ class DrivenRobot:
     @property
     def stopped(self) -> str:
         driver = self.pilot.driver
-        if driver.halted:
+        if driver.halted and not (self._by_hand and self.hold):
             return driver.stopped or ""
         manual = "under manual control" if self.guard.manual else ""
         held = self.hold or self.guard.fault or manual
