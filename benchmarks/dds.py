@@ -29,6 +29,7 @@ from support.namespaces import Lan, obstacle
 from support.ros import eventually, ros_node, started
 
 ROOT = topic_root("foraging", real=False)
+MULTICAST = Path(__file__).parents[1] / "examples/multicast.xml"
 seconds_option = click.option("--seconds", default=30, show_default=True, help="To measure for.")
 
 
@@ -46,7 +47,7 @@ def swarm(parameters):
 
 def await_statuses(condition):
     """Watch only until it holds, so as to cost the swarm nothing afterwards."""
-    with ros_node() as node:
+    with ros_node("watcher") as node:
         watch = Watch(node, ROOT)
         eventually(lambda: condition(watch.snapshot().live), seconds=300, period=0.5)
 
@@ -142,11 +143,11 @@ def bare():
 
 
 @contextmanager
-def on_a_lan(robots, parameters):
+def on_a_lan(robots, parameters, **environment):
     if obstacle():
         raise click.ClickException(obstacle())
     with Lan(robots + 1) as lan:
-        yield lan, LanSwarm(lan, parameters)
+        yield lan, LanSwarm(lan, parameters, **environment)
 
 
 @main.command()
@@ -177,15 +178,17 @@ def faults(rounds, apart):
 
 @main.command()
 @click.option("--hosts", default=(6, 20), multiple=True, show_default=True)
+@click.option("--multicast", is_flag=True, help="Use the profile in examples/multicast.xml.")
 @seconds_option
-def wire(hosts, seconds):
+def wire(hosts, multicast, seconds):
     """Ethernet bytes and frames that the robots send, with everything that DDS adds."""
+    profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(MULTICAST)} if multicast else {}
     for count in hosts:
         for name, parameters in [
             ("hierarchy alone", standing_at([(1.25, 1.25)] * count)),
             ("foraging", Parameters(set=(f"robots={count}", "ros.speed=1"))),
         ]:
-            with on_a_lan(count, parameters) as (lan, robots):
+            with on_a_lan(count, parameters, **profile) as (lan, robots):
                 robots.start(0, "arena")
                 time.sleep(20 + 2 * count)  # for start-up and discovery to end
                 before = lan.sent()[1:]

@@ -10,6 +10,7 @@ import math
 from swarm_spi.hierarchy.link import Link
 from swarm_spi.hierarchy.links import LinkTable
 
+#: Enough to count a few hundred robots within a few percent, in 32 bytes.
 BITS = 256
 BYTES = BITS // 8
 #: For each hop that the lead moves, it must come a hop nearer to this share of the group, net.
@@ -19,7 +20,7 @@ MARGIN = 0.1
 DEVIATIONS = 2.5
 #: A robot takes over after being the best placed for this many holds, plus a round trip to the
 #: leader: by then the weights have settled.
-HOLDS_TO_SETTLE = 2
+HOLDS_TO_WEIGH = 2
 #: Among moving robots the centre moves too, and a change of leader costs more than it gains. Each
 #: neighbour lately lost lengthens the wait by this many times, up to the longest.
 WAIT_PER_CHURN = 4
@@ -76,7 +77,7 @@ class Centre:
         """Whether this robot has been better placed than the leader for long enough."""
         if not self._ticks_best:
             return False
-        settled = HOLDS_TO_SETTLE * self._links.hold + 2 * self.distance
+        settled = HOLDS_TO_WEIGH * self._links.hold + 2 * self.distance
         return self._ticks_best > min(
             settled * (1 + WAIT_PER_CHURN * self._links.churn), max(settled, LONGEST_WAIT)
         )

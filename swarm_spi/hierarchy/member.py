@@ -217,7 +217,7 @@ class Member:
 
     def _tick_leader(self) -> None:
         links, reign, census = self._links, self._route.reign, self._census
-        term = reign.term + (reign.rank != RANKS[self._lead])
+        term = reign.term if reign.rank == RANKS[self._lead] else reign.term + 1
         if census.count(self._weight, links.hold, links.patience):
             # So the larger part of a split group tends to have the higher term, and when the
             # parts meet again, the smaller joins without a rival's round trip to this leader.

@@ -11,7 +11,7 @@ from swarm_spi.hierarchy.links import LinkTable
 GOOD_ENOUGH_TO_TAKE = 0.5
 GOOD_ENOUGH_TO_KEEP = 0.3
 #: After joining a group, a robot keeps its parent for this many holds before it looks for a
-#: better one. On a bad radio, the whole tree then stands sooner.
+#: better one. On a bad radio, that lets the tree of a large swarm stand whole first.
 HOLDS_TO_SETTLE = 3
 
 
@@ -22,7 +22,7 @@ class Route:
         self._links = links
         self._id = reign.leader
         self._limited = limited
-        self._settling_until = 0
+        self._joined_at = 0
         self.starved = 0  # ticks without news of the leader
         self.rival = 0  # the term that our leader needs, to absorb a group that we turn down
         self.lead(reign)
@@ -44,10 +44,8 @@ class Route:
         self.rival = 0
         label: Label = (self.reign, self.sequence, -self.hops)
         offers = [link for link in self._links.mutual if link.label > label]
-        for link in offers:
-            if link.group != self.group or self.leading:
-                offers = self._of_best_group(offers, census)
-                break
+        if offers and (self.leading or any(link.group != self.group for link in offers)):
+            offers = self._of_best_group(offers, census)
         if not offers:
             self.parent = None
             return
@@ -66,7 +64,7 @@ class Route:
     def _take(self, parent: Link) -> None:
         beacon = parent.beacon
         if parent.group != self.group:
-            self._settling_until = self._links.now + HOLDS_TO_SETTLE * self._links.hold
+            self._joined_at = self._links.now
         if beacon.sequence != self.sequence or parent.reign != self.reign:
             self.starved = 0
         self.reign, self.sequence, self.hops = parent.reign, beacon.sequence, beacon.hops + 1
@@ -93,7 +91,7 @@ class Route:
         links = self._links
         now, tag, patience = links.now, links.tag, links.patience
         seat = present if present and self.is_admitted_by(present) else None
-        if seat and now < self._settling_until and group == self.group:
+        if seat and group == self.group and now - self._joined_at < HOLDS_TO_SETTLE * links.hold:
             return seat
         sound = [present] if present and self._is_sound(present) else []
         # A challenger must have just brought news, unless we have no seat to lose.
