@@ -80,12 +80,16 @@ class Recorder:
         self._asked: dict[int, int] = {}
 
     def add(self, snapshot: Snapshot) -> None:
-        news: dict[int | None, Status | ArenaState] = {robot.id: robot for robot in snapshot.live}
+        news: dict[int | None, Status | ArenaState] = {
+            robot.id: robot
+            for robot in snapshot.robots
+            if robot.id not in snapshot.silent or robot.id not in self._written
+        }
         if snapshot.arena:
             news[None] = snapshot.arena
         # A message that has not been heard again is left out, or silence would not show.
         fresh: list[Recorded] = [m for key, m in news.items() if m is not self._written.get(key)]
-        self._written = news
+        self._written |= news
         self._ask(snapshot)
         fresh += [page for table in self._rules.take() for page in table.pages()]
         with _naming(self._path, "cannot record"):

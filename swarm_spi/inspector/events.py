@@ -7,6 +7,7 @@ from enum import Enum
 
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.words import amount, counted, listed
+from swarm_spi.listener import SILENCE
 
 
 class Kind(str, Enum):
@@ -34,6 +35,8 @@ Finding = tuple[Kind, int, str]
 #: Robots report at different moments, so a change of leader passes through states that never
 #: existed. The groups count as changed once they have stood for this many seconds.
 SETTLED = 1.0
+#: A dead leader looks like a group of its own until it counts as silent, so a split takes longer.
+SPLIT_SETTLED = SILENCE + 0.5
 #: Groups that never stand still are reported this often all the same, in seconds.
 RESTLESS = 5.0
 
@@ -65,9 +68,11 @@ class Chronicle:
             self._seen, self._seen_since = leaders, frame.time
         # A robot that is between leaders still belongs to its last group.
         leaders = {i: leader for i, leader in self._told.items() if i in frame.parents} | leaders
+        more = len(set(leaders.values())) > len(set(self._told.values())) > 0
+        settled_at = self._seen_since + (SPLIT_SETTLED if more else SETTLED)
         if leaders == self._told:
             self._agreed_at = frame.time
-        elif frame.time >= min(self._seen_since + SETTLED, self._agreed_at + RESTLESS):
+        elif frame.time >= min(settled_at, self._agreed_at + RESTLESS):
             told, self._told, self._agreed_at = self._told, leaders, frame.time
             return list(_regrouped(told, leaders, frame))
         return []

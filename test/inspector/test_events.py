@@ -1,17 +1,18 @@
 from support.inspector import arena, frame
 
 from swarm_spi.inspector.events import RESTLESS, Chronicle
+from swarm_spi.listener import SILENCE
 
 LINE = {1: 0, 2: 1, 3: 2, 4: 3, 5: 4}
 HALVES = {1: 0, 2: 1, 3: 2, 4: 0, 5: 4}
 
 
 def story(*frames):
-    """The events that follow the first frame, with each frame standing for two seconds."""
+    """The events that follow the first frame, with each frame standing for four seconds."""
     chronicle, events = Chronicle(), []
     for number, (parents, changes) in enumerate(frames):
-        for second in 0, 1:
-            found = chronicle.add(frame(parents, 2.0 * number + second, **changes))
+        for second in range(4):
+            found = chronicle.add(frame(parents, 4.0 * number + second, **changes))
             events += [(event.kind.value, event.text) for event in found if number]
     return events
 
@@ -38,6 +39,15 @@ def test_a_dead_leader_is_replaced_in_one_election_and_may_come_back():
         ("election", "r3 leads 4 robots, in place of r1"),
         ("joined", "r1 came back"),
     ]
+
+
+def test_an_election_that_is_quicker_than_the_news_of_the_death_is_no_split():
+    chronicle, after = Chronicle(), {1: 0, 2: 3, 3: 0, 4: 3, 5: 4}
+    frames = [frame(LINE, time) for time in (-2, -1, 0)] + [
+        frame(after, i / 4, silent={1: i / 4} if i / 4 > SILENCE else {}) for i in range(1, 24)
+    ]
+    events = [event.text for one in frames for event in chronicle.add(one) if one.time > 0]
+    assert events == ["r1 fell silent", "r3 leads 4 robots, in place of r1"]
 
 
 def test_a_new_parent_in_the_same_group_is_no_event():
