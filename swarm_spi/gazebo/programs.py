@@ -36,10 +36,10 @@ def check() -> None:
         )
 
 
-def run(process: Process) -> bool:
-    """Run a short program quietly, and say whether it succeeded."""
+def run(process: Process) -> "subprocess.CompletedProcess[bytes]":
+    """Run a short program quietly."""
     variables = {**os.environ, **process.environment}
-    return subprocess.run(process.tethered, env=variables, capture_output=True).returncode == 0
+    return subprocess.run(process.tethered, env=variables, capture_output=True)
 
 
 def environment() -> dict[str, str]:
@@ -79,7 +79,7 @@ def bridge(table: Path) -> Process:
 
 
 def _has_bindings() -> bool:
-    return run(_python("probe", "-c", "import swarm_spi.gazebo.bindings"))
+    return run(_python("probe", "-c", "import swarm_spi.gazebo.bindings")).returncode == 0
 
 
 def _python(name: str, *arguments: str) -> Process:

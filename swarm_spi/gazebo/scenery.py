@@ -17,6 +17,8 @@ from swarm_spi.tasks import Cell
 
 #: Models in one request, which must fit in one argument of a command.
 BATCH = 150
+#: Each attempt at a request waits 3 s, and an overloaded machine may need several.
+ATTEMPTS = 10
 HIDDEN = 0.0, 0.0, -1000.0
 
 
@@ -40,7 +42,7 @@ class Scenery:
         )
 
     def update(self, state: ArenaState) -> list[Process]:
-        """The commands that bring Gazebo up to date, to be run in order."""
+        """The requests that bring Gazebo up to date, to be sent in order."""
         created, moved = [], []
         for kind, (discs, items) in enumerate(zip(self._discs, state.items, strict=False)):
             before = list(discs)
@@ -68,6 +70,13 @@ class Scenery:
         return centre.x, centre.y, 0.002 + 0.002 / (kind + 1)  # the earlier kind lies on top
 
 
+def send(request: Process) -> None:
+    """gz-transport loses a reply now and then, and a repeated request changes nothing."""
+    for _ in range(ATTEMPTS):
+        if b"true" in programs.run(request).stdout:
+            return
+
+
 def _name(kind: int, number: int) -> str:
     """No robot's name has a hyphen."""
     return f"item-{kind}-{number}"
@@ -92,7 +101,7 @@ def _requests(service: str, kind: str, entries: Sequence[str]) -> Iterator[Proce
     for first in range(0, len(entries), BATCH):
         yield programs.gz(
             service,
-            *("service", "--service", f"/world/{models.WORLD}/{service}", "--timeout", "30000"),
+            *("service", "--service", f"/world/{models.WORLD}/{service}", "--timeout", "3000"),
             *("--reqtype", f"gz.msgs.{kind}", "--reptype", "gz.msgs.Boolean"),
             *("--req", " ".join(entries[first : first + BATCH])),
         )

@@ -12,7 +12,7 @@ from rosgraph_msgs.msg import Clock
 from swarm_spi.errors import SwarmError
 from swarm_spi.gazebo import programs, routes
 from swarm_spi.gazebo.plan import reserved
-from swarm_spi.gazebo.scenery import Scenery
+from swarm_spi.gazebo.scenery import Scenery, send
 from swarm_spi.gazebo.window import layout
 from swarm_spi.gazebo.world import world
 from swarm_spi.ros.base import READINGS
@@ -70,7 +70,7 @@ class Stage:
         while not self._runtime.ending.wait(period):
             for state in self._states:
                 for request in scenery.update(state):
-                    programs.run(request)
+                    send(request)
 
 
 def main() -> None:
