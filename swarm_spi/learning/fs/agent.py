@@ -26,9 +26,9 @@ OUTBOX = 64
 NEAR = 3
 #: Until a goal's rules have this many hits, each one that no rule foretold is explained at once.
 FEW = 10
-#: So is each penalty or step without change, until the action has this many records.
+#: So is each penalty, until the action has this many records.
 YOUNG = 100
-#: Later, only this many in a row are, and only if no caution bars that action.
+#: So are this many penalties or steps without change in a row, if no caution bars that action.
 STUCK = 4
 #: A long shot is left at most this often for each time that it pays: a poor area is best crossed
 #: in a straight line.
@@ -106,7 +106,7 @@ class FS(Learner):
         """Take in a percept, and learn from it if it follows an ``act``."""
         vocabulary, body, before = self.vocabulary, self._body, self._sensed
         self._packed, self._sensed = divmod(self._encode(observation, reward), 1 << vocabulary.size)
-        reward = as_recorded(reward)
+        reward = reward and as_recorded(reward)
         action, self._action = self._action, None
         if action is None:
             body.followed, self._remembered, self._trail = None, 0, 0
@@ -118,8 +118,9 @@ class FS(Learner):
         if self._theory.due:
             self._revise()
         self._applicable = [c for c in self._cautions if situation & c.conditions == c.conditions]
-        bars = cautions.barred(self._applicable, self._random.random()) if self._applicable else []
-        body.barred = frozenset(bars[: len(self._actions) - 1])
+        if self._applicable or body.barred:
+            bars = cautions.barred(self._applicable, self._random.random())
+            body.barred = frozenset(bars[: len(self._actions) - 1])
 
     def act(self, goal: Conjunction = REWARD, barred: frozenset[int] = frozenset()) -> int:
         """The next action toward the goal. It is none of ``barred``, unless all of them are."""
@@ -228,11 +229,11 @@ class FS(Learner):
             foretold = rule and rule.goal == goal and not rule.is_long_shot
             if not foretold and sum(r.hits for r in self._hierarchies[goal].outline[goal]) < FEW:
                 theory.doubt(goal, action)
-        unwanted = before == self._sensed or reward < theory.pay.low
+        penalised = reward < theory.pay.low
         defied = self._applicable and action in cautions.barred(self._applicable)
-        self._stuck = self._stuck + 1 if unwanted else 0
+        self._stuck = self._stuck + 1 if penalised or before == self._sensed else 0
         unexplained = self._stuck == STUCK and all(c.actions != (action,) for c in self._cautions)
-        if defied or unexplained or (unwanted and len(theory.evidence[action].records) < YOUNG):
+        if defied or unexplained or (penalised and len(theory.evidence[action].records) < YOUNG):
             theory.doubt(PENALTY, action)
 
     def _revise(self) -> None:

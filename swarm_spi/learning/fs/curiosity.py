@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction
+from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, each
 from swarm_spi.learning.fs.theory import Theory
 
 #: A rule needs about this many cases to stand out from chance.
@@ -27,7 +27,9 @@ class Curiosity:
         self._met = [[0] * TRIES for _ in theory.evidence]
         #: By action: how many records it had. Fewer means that it has changed, and is new again.
         self._records = [0] * len(theory.evidence)
+        self._counted = [0] * len(theory.evidence)
         self._recent: deque[tuple[Conjunction, int, Conjunction]] = deque(maxlen=RECENT)
+        self._appeal: list[float] = []
 
     def note(self, before: Conjunction, action: int, after: Conjunction) -> None:
         self._recent.append((before, action, after))
@@ -38,15 +40,18 @@ class Curiosity:
 
     def recount(self) -> None:
         """What other robots have tried need not be tried again."""
+        self._appeal = []
         for action, evidence in enumerate(self._theory.evidence):
-            met = self._met[action]
+            if evidence.digested == self._counted[action]:
+                continue
+            met, self._counted[action] = self._met[action], evidence.digested
             if len(evidence.records) < self._records[action]:
                 met[:] = [0] * TRIES
             self._records[action] = len(evidence.records)
-            for index in range(self._theory.vocabulary.values):
-                if not met[-1] >> (OUTCOMES + index) & 1:
-                    for tries in range(min(TRIES, evidence.before[index].bit_count())):
-                        met[tries] |= 1 << (OUTCOMES + index)
+            for value in each(self._theory.vocabulary.sensed & ~met[-1]):
+                if cases := evidence.before[value.bit_length() - 1 - OUTCOMES]:
+                    for tries in range(min(TRIES, cases.bit_count())):
+                        met[tries] |= value
 
     def most_novel(
         self, sensed: Conjunction, actions: Sequence[int], planned: int | None, wait: int
@@ -79,9 +84,12 @@ class Curiosity:
 
         Such an action reveals things, while the others only show again what is known.
         """
+        if self._appeal:
+            return self._appeal
         commonest = self._theory.commonest()
         gains, tries = [0.2] * len(self._met), [1] * len(self._met)
         for before, action, after in self._recent:
             tries[action] += 1
             gains[action] += (after & commonest).bit_count() < (before & commonest).bit_count()
-        return [LEAST_APPEAL + (gain / n) ** 3 for gain, n in zip(gains, tries, strict=True)]
+        self._appeal = [LEAST_APPEAL + (g / n) ** 3 for g, n in zip(gains, tries, strict=True)]
+        return self._appeal

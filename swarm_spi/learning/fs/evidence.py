@@ -4,13 +4,15 @@ A set of cases is an integer with a bit per remembered use of the action, the ne
 predicate has the set in which it held, so n(P and Q) is ``(p & q).bit_count()``.
 """
 
+import math
 from collections import deque
 from functools import reduce
 from operator import or_, xor
 
 import numpy as np
 
-from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary, each
+from swarm_spi.learning.fs.pay import Summary
+from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary
 from swarm_spi.learning.fs.records import RecordFormat, bit_sets
 
 Cases = int
@@ -30,6 +32,8 @@ class Evidence:
         #: The cases in which every sensor kept its value.
         self.unchanged: Cases = 0
         self.rewards = np.zeros(0, np.float32)
+        self.pay = Summary()
+        self._over: tuple[float, Cases] = math.inf, 0
         #: The cases in which each predicate held before the action, by its bit less OUTCOMES.
         self.before = [0] * (vocabulary.size - OUTCOMES)
         self._after = [0] * vocabulary.values
@@ -46,6 +50,8 @@ class Evidence:
         self.everything = everything = (1 << kept) - 1
         sets, rewards = self._format.unpack(list(self.records)[kept - fresh :])
         self.rewards = np.concatenate((self.rewards, rewards))[-kept:]
+        self.pay = Summary.of(self.rewards)
+        self._over = math.inf, 0
         pairs = zip(self._after + self.before, sets, strict=True)
         sets = [(old << fresh | new) & everything for old, new in pairs]
         self._after, self.before = sets[: len(self._after)], sets[len(self._after) :]
@@ -60,10 +66,12 @@ class Evidence:
         return self._cases(conjunction, self._after)
 
     def paid_over(self, reward: float) -> Cases:
-        return bit_sets((self.rewards > reward)[None])[0]
+        if reward != self._over[0]:
+            self._over = reward, bit_sets((self.rewards > reward)[None])[0]
+        return self._over[1]
 
     def paid_under(self, reward: float) -> Cases:
-        return bit_sets((self.rewards < reward)[None])[0]
+        return bit_sets((self.rewards < reward)[None])[0] if self.pay.least < reward else 0
 
     def mean_reward(self, cases: Cases) -> float:
         raw = np.frombuffer(cases.to_bytes(len(self.rewards) // 8 + 1, "little"), np.uint8)
@@ -71,8 +79,9 @@ class Evidence:
         return float(self.rewards[::-1][chosen].sum(dtype=float)) / cases.bit_count()
 
     def _cases(self, conjunction: Conjunction, sets: list[Cases]) -> Cases:
-        cases = self.everything
-        for predicate in each(conjunction):
-            negated, bit = divmod(predicate.bit_length() - 1, self._vocabulary.size)
-            cases &= ~sets[bit - OUTCOMES] if negated else sets[bit - OUTCOMES]
+        cases, size = self.everything, self._vocabulary.size
+        while conjunction:
+            bit = conjunction.bit_length() - 1
+            conjunction ^= 1 << bit
+            cases &= sets[bit - OUTCOMES] if bit < size else ~sets[bit - size - OUTCOMES]
         return cases

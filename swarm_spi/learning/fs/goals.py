@@ -7,6 +7,7 @@ taken up after its own, which keeps the hierarchy free of cycles.
 
 import heapq
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from swarm_spi.learning.fs.predicates import REWARD, Conjunction, each
@@ -16,7 +17,7 @@ from swarm_spi.learning.fs.theory import Finding, Theory
 #: Bounds the cost of a step, and what a person has to read.
 MOST_GOALS = 40
 #: A sub-goal is not worth a system if, however long it takes, it serves the top goal this seldom.
-LEAST_USE = 0.03
+LEAST_USE = 0.01
 #: A rule that succeeds less often than this describes luck.
 LEAST_CHANCE = 0.02
 #: So does one with less than this share of the chance of a rule that nearly always applies.
@@ -89,14 +90,14 @@ def _take_up(theory: Theory, top: Conjunction, discount: float) -> dict[Conjunct
         branch, single = branches[head], goal.bit_count() == 1 and goal != REWARD
         branch.better |= goal if single else 0
         findings = [f for f in theory.findings(goal) if not f.conditions & branch.better]
-        found[goal] = drafts = _drafts(theory, findings, discount)
-        for promise, finding, _ in drafts:
-            if _is_fallback(theory, finding):
-                branch.floor = max(branch.floor, -cost * promise)
+        found[goal], fallback = _drafts(theory, findings, discount)
+        branch.floor = max(branch.floor, -cost * fallback)
         unmet = theory.vocabulary.negation(goal) if single else 0
-        for promise, finding, needs in drafts:
+        for promise, finding, needs in found[goal]:
             worth = -cost * promise
-            for need in needs if worth > branch.floor else ():
+            for need in needs:
+                if worth <= branch.floor or need in found:
+                    continue
                 others = finding.conditions - need
                 lacking = 1 - theory.frequency(need, given=others | unmet)
                 need_use = use * promise / discount * lacking
@@ -107,21 +108,28 @@ def _take_up(theory: Theory, top: Conjunction, discount: float) -> dict[Conjunct
     return found
 
 
-def _drafts(theory: Theory, findings: list[Finding], discount: float) -> list[_Draft]:
-    fallback = max((f.chance for f in findings if _is_fallback(theory, f)), default=0)
-    findings = [f for f in findings if f.chance >= max(LEAST_CHANCE, LEAST_SHARE * fallback)]
-    scale = discount / max((finding.stake for finding in findings), default=1)
-    minor = MINOR * max((f.hits for f in findings if f.chance > 0.5), default=0)
+def _drafts(theory: Theory, findings: list[Finding], discount: float) -> tuple[list[_Draft], float]:
+    """The rules worth keeping, the best first, and the best promise that nearly always applies."""
+    fallback = None
+    top_stake = top_hits = 0.0
+    for finding in findings:
+        top_stake = max(top_stake, finding.stake)
+        if not finding.is_long_shot:
+            top_hits = max(top_hits, finding.hits)
+        elif 2 * finding.trials > len(theory.evidence[finding.action].records):
+            fallback = fallback if fallback and fallback.chance > finding.chance else finding
+    least = max(LEAST_CHANCE, LEAST_SHARE * fallback.chance if fallback else 0)
     drafts = [
-        _Draft(scale * f.chance * f.stake, f, _needs(theory, f, f.hits < minor)) for f in findings
+        _Draft(
+            discount * finding.chance * finding.stake / top_stake,
+            finding,
+            _needs(theory, finding, minor=finding.hits < MINOR * top_hits),
+        )
+        for finding in findings
+        if finding.chance >= least
     ]
-    return sorted(drafts, key=lambda draft: -draft.promise)
-
-
-def _is_fallback(theory: Theory, finding: Finding) -> bool:
-    """Whether it is a long shot that applies most of the time."""
-    cases = len(theory.evidence[finding.action].records)
-    return 2 * finding.hits < finding.trials and 2 * finding.trials > cases
+    drafts.sort(key=itemgetter(0), reverse=True)
+    return drafts, discount * fallback.chance * fallback.stake / top_stake if fallback else 0.0
 
 
 def _needs(theory: Theory, finding: Finding, minor: bool) -> list[Conjunction]:
@@ -132,7 +140,7 @@ def _needs(theory: Theory, finding: Finding, minor: bool) -> list[Conjunction]:
     needs = list(each(finding.conditions & theory.vocabulary.present))
     if minor and finding.conditions.bit_count() > 1:
         return []
-    if 2 * finding.hits < finding.trials:
+    if finding.is_long_shot:
         needs = [need for need in needs if theory.frequency(need) < RARE]
     if len(needs) < 2:
         return needs

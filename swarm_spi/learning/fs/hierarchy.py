@@ -40,8 +40,15 @@ class Hierarchy:
         for rules in self.outline.values():
             for rule in rules:
                 rule.promise = 0.0
-        for goal, rules in outline.items():
-            self._system(goal)
+        relevant: dict[Conjunction, Conjunction] = {}
+        for goal, rules in reversed(outline.items()):
+            predicates = 0
+            for rule in rules:
+                predicates |= rule.conditions
+                for subgoal in rule.subgoals:
+                    predicates |= subgoal | relevant[subgoal]
+            relevant[goal] = predicates
+            self._system(goal).depend_on(predicates)
             self._books[goal].rules = rules
         self.outline, self.revision = outline, revision
 

@@ -5,18 +5,38 @@ changes nothing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-#: With normal noise, this many times the ``_spread`` is two standard deviations.
+#: With normal noise, this many times the ``spread`` is two standard deviations.
 NOISE = 6.3
 
 
-@dataclass(frozen=True, slots=True)
-class Pay:
+class Summary(NamedTuple):
+    """Of one action's rewards."""
+
+    least: float = 0.0
+    median: float = 0.0
+    #: The greatest that is under ``most``, if there is one.
+    runner_up: float = 0.0
+    most: float = 0.0
+    #: How far from the median an eighth of them lie, on the nearer side; 0 without noise.
+    spread: float = 0.0
+
+    @classmethod
+    def of(cls, rewards: NDArray[np.float32]) -> "Summary":
+        ordered = np.sort(rewards)
+        least, lower, median, upper, most = (
+            ordered.item((len(ordered) - 1) * eighths // 8) for eighths in (0, 3, 4, 5, 8)
+        )
+        runner_up = ordered.item(max(0, int(ordered.searchsorted(ordered[-1])) - 1))
+        return cls(least, median, runner_up, most, min(median - lower, upper - median))
+
+
+class Pay(NamedTuple):
     """What a step pays. More than ``high`` is a reward, and less than ``low`` a penalty."""
 
     usual: float = 0.0
@@ -24,24 +44,17 @@ class Pay:
     high: float = 0.0
 
     @classmethod
-    def of(cls, rewards_by_action: Sequence[NDArray[np.float32]]) -> "Pay":
+    def of(cls, actions: Sequence[Summary]) -> "Pay":
         """Each action has one vote, so that the usual pay does not rise with the robot's skill."""
-        ordered = [np.sort(rewards) for rewards in rewards_by_action if len(rewards)]
-        if not ordered:
+        if not actions:
             return cls()
-        least, most = min(float(r[0]) for r in ordered), max(float(r[-1]) for r in ordered)
-        medians = [float(rewards[(len(rewards) - 1) // 2]) for rewards in ordered]
+        leasts, medians, runners_up, mosts, spreads = zip(*actions, strict=True)
+        least, most = min(leasts), max(mosts)
         # An action that only spares a cost is no way to a reward.
         usual = max([median_low(medians), *(median for median in medians if median <= 0)])
         if least < usual == most > 0:
             # A robot that nearly always earns the top reward still seeks it.
-            usual = max(float(r[r < most].max(initial=least)) for r in ordered)
-        noise = NOISE * median_low(map(_spread, ordered))
+            usual = max(reward for reward in runners_up + mosts if reward < most)
+        noise = NOISE * median_low(spreads)
         low, high = max(usual - noise, (usual + least) / 2), min(usual + noise, (usual + most) / 2)
         return cls(usual, low, high)
-
-
-def _spread(ordered: NDArray[np.float32]) -> float:
-    """How far from the median an eighth of the rewards lie, on the nearer side; 0 without noise."""
-    lower, middle, upper = (float(ordered[(len(ordered) - 1) * n // 8]) for n in (3, 4, 5))
-    return min(middle - lower, upper - middle)

@@ -43,7 +43,8 @@ class Vocabulary:
             for first, count in zip(firsts, counts, strict=True)
         ]
         self._affirmed = (1 << self.size) - 1
-        sensed = ((1 << self.values) - 1) << OUTCOMES
+        #: Every sensor value.
+        self.sensed = sensed = ((1 << self.values) - 1) << OUTCOMES
         #: Every predicate about the sensors' present values.
         self.present = sensed | sensed << self.size
 

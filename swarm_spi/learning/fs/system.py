@@ -8,12 +8,18 @@ the same body or one across a radio.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Protocol
 
 from swarm_spi.learning.fs.predicates import REWARD, Conjunction
 
 #: Stands in for a forecast that is zero or missing, so that any real one is preferred.
 FAINT = 1e-30
+#: Forecasts within this factor differ only by rounding.
+TIE = 1.000001
+#: Bounds what one system remembers of its choices.
+MOST_CHOICES = 512
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +38,9 @@ class Regularity:
     @property
     def is_long_shot(self) -> bool:
         return 2 * self.hits < self.trials
+
+
+_Choice = tuple[float, Regularity | None]
 
 
 class Subordinate(Protocol):
@@ -108,32 +117,41 @@ class FunctionalSystem:
         self._result: bool | None = False
         self._attempt: _Attempt | None = None
         self._requests_made = 0
-        self._started = self._polled = self._progressed = self._chosen = -1
+        self._started = self._polled = self._progressed = -1
         self._high = 0.0
-        self._barred = body.barred
-        self._choice: tuple[float, Regularity | None] = (0.0, None)
+        #: The latest choice, and the time and bars for which it was made.
+        self._choice: _Choice = 0.0, None
+        self._chosen: tuple[int, frozenset[int]] | None = None
+        self._relevant: Conjunction | None = None
+        self._choices: dict[Conjunction, _Choice] = {}
 
     def forecast(self) -> float:
-        if self._body.situation & self.goal == self.goal and not self.goal & REWARD:
+        goal = self.goal
+        if self._body.situation & goal == goal and not goal & REWARD:
             return 1.0
         return self.choose()[0]
 
-    def choose(self) -> tuple[float, Regularity | None]:
+    def choose(self) -> _Choice:
         """The best forecast among the rules that apply now, and the rule that makes it."""
         body = self._body
-        if self._chosen != body.time or self._barred is not body.barred:
-            best, choice, situation = 0.0, None, body.situation
-            for rule in self.rulebook.rules:
-                value = rule.promise
-                if value <= best:
-                    break
-                if situation & rule.conditions == rule.conditions:
-                    for subgoal in rule.subgoals:
-                        value *= self.subordinates[subgoal].forecast() or FAINT
-                    if value > best and not (body.barred and self._is_barred(rule)):
-                        best, choice = value, rule
-            self._chosen, self._barred, self._choice = body.time, body.barred, (best, choice)
-        return self._choice
+        if self._relevant is None or body.barred:
+            key = body.time, body.barred
+            if key != self._chosen:
+                self._chosen, self._choice = key, self._weigh()
+            return self._choice
+        view = body.situation & self._relevant
+        if not (choice := self._choices.get(view)):
+            if len(self._choices) >= MOST_CHOICES:
+                self._choices.clear()
+            choice = self._choices[view] = self._weigh()
+        return choice
+
+    def depend_on(self, relevant: Conjunction) -> None:
+        """Until the next call, the rules are fixed and no other predicate sways a forecast.
+
+        That can hold only with every subordinate on this body. It lets choices be remembered.
+        """
+        self._relevant, self._choices, self._chosen = relevant, {}, None
 
     def pursue(self, request: int) -> None:
         self._request, self._result, self._attempt = request, None, None
@@ -147,6 +165,20 @@ class FunctionalSystem:
             self._result = self._work()
         return self._result
 
+    def _weigh(self) -> _Choice:
+        body = self._body
+        best, choice, situation = 0.0, None, body.situation
+        for rule in self.rulebook.rules:
+            value = rule.promise
+            if value <= best:
+                break
+            if situation & rule.conditions == rule.conditions:
+                for subgoal in rule.subgoals:
+                    value *= self.subordinates[subgoal].forecast() or FAINT
+                if value > best and not (rule.actions and rule.actions[0] in body.barred):
+                    best, choice = value, rule
+        return best, choice
+
     def _work(self) -> bool | None:
         body = self._body
         # A reward counts only if it came after the request.
@@ -155,24 +187,24 @@ class FunctionalSystem:
         )
         if self._polled != body.time:
             self._polled = body.time
-            self._review(achieved)
+            if self._attempt:
+                self._review(self._attempt, achieved)
         if achieved:
             return True
         value = self._follow(self._attempt) if self._attempt else 0.0
         best, rule = self.choose()
-        if rule and best > value * 1.000001:
+        if rule and best > value * TIE:
             self._attempt = _Attempt(rule)
             value = self._follow(self._attempt)
         if value > self._high:
             self._high, self._progressed = value, body.time
         return None if body.time - self._progressed < self._patience else False
 
-    def _review(self, achieved: bool) -> None:
+    def _review(self, attempt: _Attempt, achieved: bool) -> None:
         """Compare what the last action brought with what its rule foretold."""
-        attempt = self._attempt
-        if attempt and achieved and not attempt.rule.actions:
+        if achieved and not attempt.rule.actions:
             self.rulebook.review(attempt.rule, True)
-        elif attempt and self._body.followed is attempt.rule:
+        elif self._body.followed is attempt.rule:
             attempt.acted += 1
             if attempt.acted == len(attempt.rule.actions):
                 self.rulebook.review(attempt.rule, achieved)
@@ -203,8 +235,8 @@ class FunctionalSystem:
             self.rulebook.review(rule, False)
             return self._drop()
         action = rule.actions[attempt.acted]
-        lapsed = not attempt.acted and any(body.situation & s != s for s in rule.subgoals)
-        if lapsed or action in body.barred:
+        needed = 0 if attempt.acted else reduce(or_, rule.subgoals, 0)
+        if body.situation & needed != needed or action in body.barred:
             return self._drop()
         body.choice = rule, action
         return rule.promise
@@ -212,6 +244,3 @@ class FunctionalSystem:
     def _drop(self) -> float:
         self._attempt = None
         return 0.0
-
-    def _is_barred(self, rule: Regularity) -> bool:
-        return bool(rule.actions) and rule.actions[0] in self._body.barred

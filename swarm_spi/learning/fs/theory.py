@@ -4,7 +4,7 @@ Rules are induced again when an action's evidence has grown by a fraction, less 
 come out the same, and at once when results contradict them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from swarm_spi.learning.fs.evidence import Cases, Evidence
 from swarm_spi.learning.fs.induction import induce
@@ -20,14 +20,18 @@ from swarm_spi.learning.fs.predicates import (
 from swarm_spi.learning.fs.records import RecordFormat
 
 #: Less new evidence than this fraction seldom changes a rule.
-GROWTH = 0.15
+GROWTH = 0.3
 #: Rules that came out the same twice are kept this many times as long.
-SETTLED = 4
+SETTLED = 3
+#: Frequencies need only be rough, so they are kept for this many updates.
+FREQUENCIES_LAST = 6
+#: Even in doubt it must grow by this fraction for each sensor value, or induction costs too much.
+DELAY_PER_VALUE = 0.0005
 #: A goal that is seldom reached has its rules induced again when its cases grow by this factor.
 NEWS = 1.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Finding:
     """Under the conditions, the action reached a goal in ``hits`` of ``trials`` cases."""
 
@@ -37,11 +41,13 @@ class Finding:
     trials: int
     #: For a reward, how far it was above the usual one. For a penalty, the mean loss per trial.
     stake: float
+    chance: float = field(init=False)
+    is_long_shot: bool = field(init=False)
 
-    @property
-    def chance(self) -> float:
-        """Half a failure is added, so that of two perfect rules the better tried one wins."""
-        return self.hits / (self.trials + 0.5)
+    def __post_init__(self) -> None:
+        # Half a failure is added, so that of two perfect rules the better tried one wins.
+        self.chance = self.hits / (self.trials + 0.5)
+        self.is_long_shot = 2 * self.hits < self.trials
 
 
 @dataclass(slots=True)
@@ -67,6 +73,7 @@ class Theory:
         #: How many updates there have been.
         self.revision = 0
         self._significance = significance
+        self._frequencies: dict[tuple[Conjunction, Conjunction], float] = {}
         self._checkpoints = [1.0] * len(self.evidence)
         self._entries: list[dict[Conjunction, _Entry]] = [{} for _ in self.evidence]
 
@@ -78,27 +85,32 @@ class Theory:
             self.due = True
 
     def doubt(self, goal: Conjunction, action: int) -> None:
-        """Have the rules for this goal and action induced again."""
-        self._entries[action].pop(goal, None)
-        self._checkpoints[action] = 1
-        self.due = True
+        """Have the rules for this goal and action induced again, as soon as that is affordable."""
+        evidence = self.evidence[action]
+        if entry := self._entries[action].get(goal):
+            entry.expires = min(entry.expires, evidence.total)
+        delay = DELAY_PER_VALUE * self.vocabulary.values * len(evidence.records)
+        self._checkpoints[action] = min(self._checkpoints[action], evidence.digested + delay)
+        self.due |= evidence.total >= self._checkpoints[action]
 
     def forget(self, action: int, since: int) -> None:
         """The action no longer does what it did before its total of records was ``since``."""
         evidence = self.evidence[action]
         evidence.keep_latest(evidence.total - since)
         self._entries[action].clear()
-        self.doubt(REWARD, action)
+        self._checkpoints[action], self.due = 1, True
 
     def update(self) -> None:
         """Take in the records of every action that has enough new ones."""
         self.due = False
         self.revision += 1
+        if not self.revision % FREQUENCIES_LAST:
+            self._frequencies.clear()
         for action, evidence in enumerate(self.evidence):
             if evidence.total >= self._checkpoints[action]:
                 evidence.digest()
                 self._checkpoints[action] = evidence.total + 1 + GROWTH * len(evidence.records)
-        self.pay = Pay.of([evidence.rewards for evidence in self.evidence])
+        self.pay = Pay.of([evidence.pay for evidence in self.evidence if evidence.everything])
 
     def findings(self, goal: Conjunction) -> list[Finding]:
         """Every action's rules for the goal."""
@@ -139,12 +151,15 @@ class Theory:
         return sum(max(values, key=count) for values in self.vocabulary.readings)
 
     def frequency(self, conjunction: Conjunction, given: Conjunction = 0) -> float:
-        held = cases = 0
-        for evidence in self.evidence:
-            among = evidence.where(given)
-            cases += among.bit_count()
-            held += (among & evidence.where(conjunction)).bit_count()
-        return held / (cases + 1)
+        key = conjunction, given
+        if key not in self._frequencies:
+            held = cases = 0
+            for evidence in self.evidence:
+                among = evidence.where(given)
+                cases += among.bit_count()
+                held += (among & evidence.where(conjunction)).bit_count()
+            self._frequencies[key] = held / (cases + 1)
+        return self._frequencies[key]
 
     def persistence(self, predicate: Conjunction) -> float:
         """How much likelier a predicate is to hold after a step if it held before it."""
