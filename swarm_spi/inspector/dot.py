@@ -14,14 +14,13 @@ def to_dot(frame: Frame) -> str:
             label = _label(robot.name, words.silence(frame.snapshot.silent[robot.id]))
             style = ', style="rounded,dashed", color=gray50, fontcolor=gray50'
         else:
-            goal = robot.subgoal and f"{robot.subgoal} ({robot.forecast:.0%})"
-            label = _label(robot.name, words.position(robot), goal)
+            label = _label(robot.name, words.position(robot), words.goal(frame, robot))
             style = ", peripheries=2" if frame.leads(robot.id) else ""
         lines.append(f"{robot.id} [label={label}{style}]")
     for robot_id, parent in frame.parents.items():
         if parent:
             quality = frame.quality(robot_id, parent)
-            label = _label("" if quality is None else f"{quality:.0%}")
+            label = _label("" if quality is None else words.percent(quality))
             lines.append(f"{parent} -> {robot_id} [label={label}]")
     lines += [
         f"{one} -> {other} [dir=none, style=dotted, color=gray70, constraint=false]"

@@ -32,9 +32,11 @@ class Event:
 
 
 Finding = tuple[Kind, int, str]
-#: Robots report at different moments, so a change of leader passes through states that never
-#: existed. The groups count as changed once they have stood for this many seconds.
+#: Robots report at different moments, so a change passes through states that never existed.
+#: Groups, roles and stops count as changed once they have stood for this many seconds.
 SETTLED = 1.0
+#: A leader that is first heard after this step was elected before the watching began.
+LATE = 10
 #: A dead leader looks like a group of its own until it counts as silent, so a split takes longer.
 SPLIT_SETTLED = SILENCE + 0.5
 #: Groups that never stand still are reported this often all the same, in seconds.
@@ -50,15 +52,36 @@ class Chronicle:
         self._told: dict[int, int] = {}
         self._seen: dict[int, int] = {}
         self._seen_since = self._agreed_at = 0.0
+        self._joined_late = False
+        #: By robot and kind: its role or reason to stop, since when, and the one last reported.
+        self._standing: dict[tuple[int, Kind], tuple[str, float, str]] = {}
 
     def add(self, frame: Frame) -> list[Event]:
         findings = []
         if self._last and restarted(self._last, frame):
             findings.append((Kind.RUN, 0, "A new run began"))
             self._last, self._told = None, {}
-        findings += [*_changes(self._last, frame), *self._regroupings(frame)]
+        if not (self._last and self._last.robots):
+            self._joined_late = frame.step > LATE
+        news = [*_comings_and_goings(self._last, frame), *self._lasting_changes(frame)]
+        findings += [*_one_line_each(news, frame), *self._regroupings(frame)]
+        then, now = self._last and self._last.snapshot.arena, frame.snapshot.arena
+        if then and now and now.finished and not then.finished:
+            findings.append((Kind.RUN, 0, f"Ended at {amount(frame.reward)} per robot"))
         self._last = frame
         return [Event(frame.time, frame.step, *finding) for finding in findings]
+
+    def _lasting_changes(self, frame: Frame) -> Iterator[Finding]:
+        before, self._standing = self._standing, {}
+        for robot in frame.snapshot.live:
+            for kind, text in (Kind.ROLE, robot.role), (Kind.STOPPED, robot.stopped):
+                last, since, told = before.get((robot.id, kind), (text, frame.time, ""))
+                since = since if text == last else frame.time
+                if text != told and frame.time - since >= SETTLED:
+                    told = text
+                    if text:
+                        yield kind, robot.id, f": {text}"
+                self._standing[robot.id, kind] = text, since, told
 
     def _regroupings(self, frame: Frame) -> list[Finding]:
         leaders = {
@@ -74,7 +97,9 @@ class Chronicle:
             self._agreed_at = frame.time
         elif frame.time >= min(settled_at, self._agreed_at + RESTLESS):
             told, self._told, self._agreed_at = self._told, leaders, frame.time
-            return list(_regrouped(told, leaders, frame))
+            found = _regrouped(told, leaders, frame)
+            late, self._joined_late = self._joined_late, False
+            return [(Kind.JOINED if late else kind, robot, text) for kind, robot, text in found]
         return []
 
 
@@ -114,24 +139,19 @@ def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> I
             yield Kind.MERGE, leader, f"{parts} joined {frame.name(leader)}"
 
 
-def _changes(before: Frame | None, after: Frame) -> Iterator[Finding]:
-    """What happened to single robots. The same news of several makes one line."""
-    news: dict[tuple[Kind, str], list[int]] = defaultdict(list)
-    for robot in after.snapshot.robots:
-        was = before.robots.get(robot.id) if before else None
-        was_live = before is not None and robot.id in before.parents
-        if robot.id in after.snapshot.silent:
-            if was_live:
-                news[Kind.SILENT, "{} fell silent"].append(robot.id)
-            continue
-        if not was_live:
-            news[Kind.JOINED, "{} came back" if was else "Heard from {}"].append(robot.id)
-        if was and robot.role and robot.role != was.role:
-            news[Kind.ROLE, "{}: " + robot.role].append(robot.id)
-        if was and robot.stopped and not was.stopped:
-            news[Kind.STOPPED, "{} stopped: " + robot.stopped].append(robot.id)
-    for (kind, text), robots in news.items():
-        yield kind, robots[0], text.replace("{}", listed(map(after.name, robots)), 1)
-    then, now = before and before.snapshot.arena, after.snapshot.arena
-    if then and now and now.finished and not then.finished:
-        yield Kind.RUN, 0, f"Ended at {amount(after.reward)} per robot"
+def _comings_and_goings(before: Frame | None, after: Frame) -> Iterator[Finding]:
+    known, live = (before.robots, before.parents) if before else ({}, {})
+    for robot in after.robots:
+        if robot in live and robot not in after.parents:
+            yield Kind.SILENT, robot, " fell silent"
+        elif robot in after.parents and robot not in live:
+            yield Kind.JOINED, robot, " came back" if robot in known else " turned up"
+
+
+def _one_line_each(news: list[Finding], frame: Frame) -> Iterator[Finding]:
+    """Each text lacks its subject, so that the same news of several robots can share a line."""
+    subjects: dict[tuple[Kind, str], list[int]] = defaultdict(list)
+    for kind, robot, text in news:
+        subjects[kind, text].append(robot)
+    for (kind, text), robots in subjects.items():
+        yield kind, robots[0], listed(map(frame.name, robots)) + text

@@ -60,6 +60,11 @@ class Frame:
             return self.snapshot.arena.reward
         return sum(robot.reward for robot in self.snapshot.robots) / max(1, len(self.robots))
 
+    @cached_property
+    def has_forecasts(self) -> bool:
+        """Not every learner makes them."""
+        return any(robot.forecast for robot in self.snapshot.robots)
+
     @property
     def unheard(self) -> list[int]:
         """The ids of the arena's robots that have said nothing since the watching began."""

@@ -7,6 +7,7 @@ with no other robot moving; after a large one, or many small ones, the layout is
 
 import math
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, field
 
 from swarm_spi.inspector.frame import Frame
@@ -60,9 +61,11 @@ class Layout:
                 _tree(frame, key, *style) if key > 0 else _rows(key, robots, max(1, int(columns)))
                 for key, robots in members.items()
             ]
-            wide, high = _shelve(blocks, columns, heading)
-            if not self.blocks or min(columns / wide, rows / high) > self.fit:
-                self.blocks, self.columns, self.rows = blocks, wide, high
+            # A page somewhat too wide is often better than one with another row of blocks.
+            for page in 1.25 * columns, columns:
+                wide, high = _shelve(blocks, page, heading)
+                if not self.blocks or min(columns / wide, rows / high) > self.fit:
+                    self.blocks, self.columns, self.rows = list(map(copy, blocks)), wide, high
             if self.fit >= enough:
                 break
 

@@ -61,6 +61,11 @@ def rule(rule: Rule) -> str:
     return arrowed(plain(str(rule))).rpartition("  p=")[0]
 
 
+def goal(frame: Frame, robot: Status) -> str:
+    forecast = f" (forecast {percent(robot.forecast)})" if frame.has_forecasts else ""
+    return robot.subgoal and robot.subgoal + forecast
+
+
 def summary(frame: Frame) -> str:
     snapshot, arena = frame.snapshot, frame.snapshot.arena
     robots = counted(len(frame.parents), "robot")
@@ -92,10 +97,10 @@ def facts(frame: Frame, robot_id: int) -> dict[str, str]:
         "Problems": "; ".join(robot.problems),
         "Place": place,
         "Role": robot.role,
-        "Sub-goal": robot.subgoal and f"{robot.subgoal}, forecast {percent(robot.forecast)}",
+        "Sub-goal": goal(frame, robot),
         "Reward": f"{amount(frame.reward_of(robot_id))} in {counted(robot.step, 'step')}",
+        "Last rule": arrowed(robot.last_rule) or "none chose its last action",
         "Sharing": "on" if robot.sharing else "off",
         "Id": str(robot_id),
-        "Last rule": arrowed(robot.last_rule) or "none chose its last action",
     }
     return {label: text for label, text in found.items() if text}

@@ -47,6 +47,7 @@ class Live(Feed):
 
     def choose(self, swarm: str) -> None:
         self._let_go()
+        self._began = time.monotonic()
         self._swarm, self.remote = swarm, OperatorRemote(self.node, swarm)
         self._listen_afresh()
 

@@ -30,7 +30,7 @@ def test_graphviz_draws_the_tree_with_every_text_as_it_is():
     }
     assert drawn == {
         "1": [MARKUP, "leading"],
-        "2": ["r2", '"]; 9 [label="x', "two\ufffdlines (25%)"],
+        "2": ["r2", '"]; 9 [label="x', "two\ufffdlines (forecast 25%)"],
         "3": ["back\\", "following"],
         "4": ["r4", "silent for 12 s"],
         "1->2": ["50%"],

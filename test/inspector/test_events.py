@@ -73,8 +73,20 @@ def test_the_same_news_of_many_robots_is_one_line():
     assert story((LINE, {}), (LINE, roles)) == [
         ("role", "r1: boss {}"),
         ("role", "r2, r3, r4 and r5: helper"),
-        ("stopped", "r5 stopped: bump"),
+        ("stopped", "r5: bump"),
     ]
+
+
+def test_a_role_that_is_held_for_a_moment_is_no_event():
+    chronicle, roles = Chronicle(), ["red"] * 8 + ["blue"] + ["red"] * 8
+    frames = [frame({1: 0}, number / 4, role={1: role}) for number, role in enumerate(roles)]
+    assert [e.text for one in frames for e in chronicle.add(one)] == ["r1 turned up", "r1: red"]
+
+
+def test_a_leader_found_on_joining_late_is_no_election():
+    chronicle = Chronicle()
+    events = [e for time in range(3) for e in chronicle.add(frame(LINE, time, world=arena(50)))]
+    assert (events[-1].kind, events[-1].text) == ("joined", "r1 leads 5 robots")
 
 
 def test_the_end_of_a_run_and_the_start_of_another():

@@ -10,7 +10,7 @@ from qtpy.QtGui import QHelpEvent, QImage, QTextDocument
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QFileDialog, QLabel, QToolTip
 from support.clicks import click, click_card, click_heading, click_on_map, click_row, column
-from support.inspector import MARKUP, Given, arena, bushy, frame
+from support.inspector import MARKUP, ROOT, Given, arena, bushy, frame
 
 from swarm_spi.geometry import Pose
 from swarm_spi.inspector.frame import Frame
@@ -67,8 +67,22 @@ def test_with_no_swarm_it_says_how_to_start_one(opened):
     assert inspector.views.isVisible() and not inspector.waiting.isVisible()
 
 
+def test_a_new_swarm_takes_the_place_of_a_simulation_that_ended_but_never_of_hardware(opened):
+    inspector = opened(frame(TREE))
+    for running, shown in [
+        ([ROOT, "/swarm/sim/b"], ROOT),
+        (["/swarm/sim/b"], ROOT),
+        (["/swarm/real/c", "/swarm/sim/b"], "/swarm/real/c"),
+        (["/swarm/sim/d"], "/swarm/real/c"),
+    ]:
+        inspector.feed.swarms = running.copy
+        inspector.search()
+        feed(inspector, frame(TREE))
+        assert inspector.swarm == shown
+
+
 def test_a_click_in_any_view_selects_in_all(opened):
-    inspector = opened(frame(TREE), frame(TREE, 2.0, stopped={3: "bumped"}))
+    inspector = opened(*(frame(TREE, time, stopped={3: "bumped"}) for time in (0, 2)))
     views = inspector.views
     assert views.scene.selected == 1
     click_card(inspector, 4)
@@ -80,6 +94,8 @@ def test_a_click_in_any_view_selects_in_all(opened):
     assert views.scene.selected == 4
     click_row(views.log, column(views.log, 1).index("stopped"))
     assert {"Robot r3", "bumped"} <= set(texts(views.facts))
+    views.topic.setCurrentText("Groups")
+    assert column(views.log, 2) == ["r1 leads 4 robots"]
     QTest.keyClick(views.tree, Qt.Key.Key_Up)
     assert inspector.feed.asked == [1, 4, 2, 4, 3, 1]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from qtpy.QtCore import QRectF
-from qtpy.QtGui import QPen
+from qtpy.QtGui import QColor, QPen
 
 from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame, role_name, share
@@ -14,44 +14,42 @@ from swarm_spi.status import Status
 
 #: A link is drawn dashed if less than this share of its beacons arrive.
 WEAK = 0.8
+#: The room for a percentage.
+FIGURE = 34
 
 
 @dataclass(frozen=True)
 class Detail:
-    """Sizes in pixels. A card is wider if its text needs it."""
+    """A kind of card, in pixels. One is wider than ``width`` if its text needs it."""
 
     name: str
-    lines: int
     width: int
     height: int
+    #: The gaps between cards.
     across: int
     down: int
-    #: The size of a name, and the room that it leaves for what is beside it.
+    #: The size of the name's letters.
     pixels: int
-    beside: int
+    margin: int
+    #: How far down each line's middle is. The last is the forecast's bar.
+    lines: tuple[float, ...]
 
     def width_for(self, frame: Frame) -> int:
         robots = frame.snapshot.robots
-        names = max(width_of(robot.name, self.pixels, True) for robot in robots) + self.beside
-        texts = max((width_of(line[-1]) for r in robots for line in self.lines_of(r)), default=0)
-        return int(max(self.width, min(names, 300), min(texts + 22, 1.35 * self.width))) + 1
-
-    def lines_of(self, robot: Status) -> list[list[str]]:
-        """What stands under the name, each line in its fullest and its briefest wording."""
-        if self.lines == 1:
-            return []
-        role, *hosted = words.position(robot).split(", ")
-        lines = [[words.position(robot), f"{role} +{len(hosted)}" if hosted else role]]
-        if robot.stopped:
-            lines.insert(self.lines - 2, [robot.stopped, "stopped"])
-        elif robot.subgoal:
-            lines.insert(1 if robot.role or self.lines > 2 else 0, [f"→ {robot.subgoal}"])
-        return lines[: self.lines - 1]
+        name = max(width_of(robot.name, self.pixels, True) for robot in robots) + self.pixels
+        text = 0.0
+        if self is not NAMES:
+            role = max(width_of(_role(robot)[-1]) for robot in robots)
+            work = max(width_of(_work(frame, robot)[-1]) for robot in robots)
+            name += 58 if self is CARDS else role + 6 * bool(role)
+            text = min(180, max(role, work + FIGURE * (self is COMPACT)))
+        return int(max(self.width, min(300, max(name, text) + 2 * self.margin - 2)))
 
 
-CARDS = Detail("Cards", 3, 150, 72, 22, 24, 14, 92)
-COMPACT = Detail("Compact", 2, 104, 38, 18, 16, 12, 62)
-NAMES = Detail("Names", 1, 48, 20, 14, 8, 11, 24)
+CARDS = Detail("Cards", 146, 69, 20, 20, 14, 12, (14, 31, 46, 60))
+COMPACT = Detail("Compact", 100, 38, 16, 16, 12, 9, (11, 26, 34.5))
+NAMES = Detail("Names", 48, 20, 14, 8, 11, 7, (9.5, 16.5))
+#: The most detailed first.
 DETAILS = (CARDS, COMPACT, NAMES)
 
 
@@ -72,12 +70,11 @@ def pruned_pen(theme: Theme, *, chosen: bool = False) -> QPen:
 def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: Detail) -> None:
     theme, frame = brush.theme, scene.frame
     robot, leads = frame.robots[robot_id], frame.leads(robot_id)
-    age = frame.snapshot.silent.get(robot_id)
-    radius, margin = (7, 12) if detail is CARDS else (5, 9) if detail is COMPACT else (4, 7)
+    alive, radius = robot_id in frame.parents, detail.margin * 0.6
     if robot_id == scene.selected:
         brush.box(rect.adjusted(-3, -3, 3, 3), theme.paper, pen(theme.accent, 2), radius + 3)
     ink, muted, bar, warning = theme.ink, theme.muted, theme.accent, theme.warning
-    if age is not None:
+    if not alive:
         ink = muted
         brush.box(rect, theme.shade(0.07), pen(theme.shade(0.35), 1, DASHED), radius)
     elif leads:
@@ -85,46 +82,65 @@ def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: D
         bar = warning = theme.star
         brush.box(rect, theme.leader, None, radius)
     else:
-        brush.box(rect, theme.card, pen(theme.shade(0.28)), radius)
+        brush.box(rect, theme.card, pen(theme.outline), radius)
+    if alive and (colour := scene.roles.get(role_name(robot))):
+        stripe = rect.adjusted(radius / 2 - 0.5, radius - 1, 0, 1 - radius)
+        stripe.setWidth(3)
+        brush.box(stripe, colour, None, 1.5)
 
-    left, right, top = rect.left() + margin, rect.right() - margin + 3, rect.top()
-    first = top + (15 if detail is CARDS else 11 if detail is COMPACT else 9.5)
-    if age is None and role_name(robot) in scene.roles:
-        inset = radius - 1
-        stripe = QRectF(rect.left() + inset / 2, top + inset, 3, rect.height() - 2 * inset)
-        brush.box(stripe, scene.roles[role_name(robot)], None, 1.5)
+    left, right = rect.left() + detail.margin, rect.right() - detail.margin + 3
+    first, *middle, last = (rect.top() + line for line in detail.lines)
     # The first line is filled from the right, and the name takes what is left.
-    end = right
+    end, size = right, detail.pixels * 0.42
     if detail is CARDS and (parent := frame.parents.get(robot_id)):
         end -= _signal(brush, frame.quality(robot_id, parent), end, first)
-    if age is None and robot.subgoal:
-        middle, length = rect.bottom() - (10 if detail is CARDS else 3.5), right - left
-        if detail is CARDS:
-            brush.text(words.percent(robot.forecast), (right, middle), muted, anchor=1)
-            length -= 34
-        elif detail is COMPACT:
-            end -= brush.text(words.percent(robot.forecast), (end, first), muted, anchor=1) + 4
-        thick = 4 if detail is CARDS else 2
-        for part, colour in (1, faded(ink, 0.14)), (share(robot.forecast), bar):
-            brush.painter.fillRect(QRectF(left, middle - thick / 2, length * part, thick), colour)
-    size = detail.pixels * 0.42
-    if age is None and (robot.stopped or robot.problems):
-        brush.symbol("square" if robot.stopped else "triangle", (end - size, first), size, warning)
+    trouble = "square" if robot.stopped else "triangle" if robot.problems else ""
+    if alive and (trouble or leads):
+        brush.symbol(trouble or "star", (end - size, first), size + (not trouble), warning)
         end -= 2 * size + 2
-    elif leads:
-        brush.symbol("star", (end - size, first), size + 1, theme.star)
-        end -= 2 * size + 2
-    brush.text(robot.name, (left, first), ink, pixels=detail.pixels, bold=True, room=end - left)
+    taken = brush.text(
+        robot.name, (left, first), ink, pixels=detail.pixels, bold=True, room=end - left
+    )
 
-    lines = detail.lines_of(robot)
-    if age is not None:
-        lines = [[words.silence(age), words.age(age)]][: len(lines)]
-    elif detail is CARDS and len(lines) == 1:
-        lines.append([f"reward {words.amount(frame.reward_of(robot_id))}"])
-    for number, wordings in enumerate(lines):
-        at = left, first + (17 if detail is CARDS else 14) + 15 * number
-        text = brush.fitting(wordings, right - left)
-        brush.text(text, at, ink if number else muted, room=right - left)
+    def write(wordings: list[str], x: float, y: float, end: float, colour: QColor) -> None:
+        brush.text(brush.fitting(wordings, end - x), (x, y), colour, room=end - x)
+
+    if detail is CARDS:
+        write(_role(robot) if robot.role else [robot.state * alive], left, middle[0], right, muted)
+    elif detail is COMPACT:
+        write(_role(robot), left + taken + 6, first, end, muted)
+    work_end = bar_end = right
+    if alive and robot.subgoal and frame.has_forecasts:
+        if detail is CARDS:
+            bar_end -= FIGURE
+            brush.text(words.percent(robot.forecast), (right, last), muted, anchor=1)
+        elif detail is COMPACT and not robot.stopped:
+            work_end -= FIGURE
+            brush.text(words.percent(robot.forecast), (right, middle[0]), muted, anchor=1)
+        thick = 4 if detail is CARDS else 2
+        for part, fill in (1, faded(ink, 0.14)), (share(robot.forecast), bar):
+            brush.painter.fillRect(
+                QRectF(left, last - thick / 2, (bar_end - left) * part, thick), fill
+            )
+    if middle:
+        write(_work(frame, robot), left, middle[-1], work_end, ink)
+
+
+def _role(robot: Status) -> list[str]:
+    """In its fullest wording and its briefest, which only counts the roles that it hosts."""
+    role, *hosted = robot.role.split(", ")
+    return [robot.role, f"{role} +{len(hosted)}" if hosted else role]
+
+
+def _work(frame: Frame, robot: Status) -> list[str]:
+    """What the robot is doing, in its fullest wording and its briefest."""
+    if robot.id in frame.snapshot.silent:
+        return [words.silence(frame.snapshot.silent[robot.id])]
+    if robot.stopped:
+        return [robot.stopped, "stopped"]
+    if robot.subgoal:
+        return [f"→ {robot.subgoal}"]
+    return [f"reward {words.amount(frame.reward_of(robot.id))}"]
 
 
 def _signal(brush: Brush, quality: float | None, right: float, middle: float) -> float:

@@ -27,10 +27,11 @@ from swarm_spi.inspector.qt import export
 from swarm_spi.inspector.qt.controls import Controls
 from swarm_spi.inspector.qt.panes import Label
 from swarm_spi.inspector.qt.scene import Scene
+from swarm_spi.inspector.qt.theme import body_font
 from swarm_spi.inspector.qt.timeline import Timeline
 from swarm_spi.inspector.qt.views import Views
 from swarm_spi.inspector.qt.waiting import Waiting
-from swarm_spi.wire.roots import is_root, name_in
+from swarm_spi.wire.roots import is_real, is_root, name_in
 
 #: Milliseconds between polls: short, so that a large swarm's messages are taken a few at a time.
 POLL = 50
@@ -46,6 +47,7 @@ class Inspector(QWidget):
         super().__init__()
         self.setObjectName("FSHierarchy")
         self.setWindowTitle("FS Hierarchy")
+        self.setFont(body_font())
         self.feed = feed
         self.history = History(feed.room)
         #: The root of the chosen swarm's topics.
@@ -54,6 +56,7 @@ class Inspector(QWidget):
         self._picked = 0
         self._only = only
         self._opened = time.monotonic()
+        self._running: list[str] = []
         self._next_search = 0.0
         self._asked = (0, 0.0)
         self._folder = ""
@@ -93,10 +96,30 @@ class Inspector(QWidget):
     def poll(self) -> None:
         if time.monotonic() >= self._next_search:
             self._next_search = time.monotonic() + SEARCH
-            self._search()
+            self.search()
         for frame in self.feed.poll() if self.swarm else ():
             self.history.add(frame)
         self._show()
+
+    def search(self) -> None:
+        """Look for swarms, and turn to another unasked if there is nothing to lose by it."""
+        before, running = self._running, self.feed.swarms()
+        self._running, others = running, []
+        if not self.history.latest:
+            overdue = not self.swarm or time.monotonic() - self._opened > GRACE
+            others = running if overdue else []
+        elif not is_real(self.swarm) and self.timeline.time is None:
+            # Hardware that has vanished may only have lost its network, and keeps the buttons.
+            others = [swarm for swarm in running if swarm not in before]
+        if others and self.swarm not in running and not self._only:
+            self.choose(others[0])
+        listed = sorted({*running, self.swarm} if self.history.latest else running)
+        if listed != [self.swarms.itemData(i) for i in range(self.swarms.count())]:
+            self.swarms.clear()
+            for swarm in listed:
+                self.swarms.addItem(words.swarm_name(swarm), swarm)
+        if not self.swarms.view().isVisible():
+            self.swarms.setCurrentIndex(self.swarms.findData(self.swarm))
 
     def choose(self, swarm: str) -> None:
         if swarm != self.swarm:
@@ -150,7 +173,12 @@ class Inspector(QWidget):
 
     def _choices(self) -> dict[str, Any]:
         views = self.views
-        return {"detail": views.detail, "tab": views.knowledge.tabs, "speed": self.timeline.speed}
+        return {
+            "detail": views.detail,
+            "topic": views.topic,
+            "tab": views.knowledge.tabs,
+            "speed": self.timeline.speed,
+        }
 
     def _assemble(self) -> None:
         menu = QMenu(self.export)
@@ -174,20 +202,6 @@ class Inspector(QWidget):
         column.addWidget(self._pages, 1)
         column.addWidget(self.timeline)
         self.controls.setVisible(self.feed.live)
-
-    def _search(self) -> None:
-        """Another swarm is taken unasked only if nothing has been heard from the chosen one."""
-        running = self.feed.swarms()
-        overdue = not self.swarm or (not self._only and time.monotonic() - self._opened > GRACE)
-        if running and self.swarm not in running and not self.history.latest and overdue:
-            self.choose(running[0])
-        listed = sorted({*running, self.swarm} if self.history.latest else running)
-        if listed != [self.swarms.itemData(i) for i in range(self.swarms.count())]:
-            self.swarms.clear()
-            for swarm in listed:
-                self.swarms.addItem(words.swarm_name(swarm), swarm)
-        if not self.swarms.view().isVisible():
-            self.swarms.setCurrentIndex(self.swarms.findData(self.swarm))
 
     def _choose_listed(self, index: int) -> None:
         self.choose(self.swarms.itemData(index))

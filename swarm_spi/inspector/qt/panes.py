@@ -4,7 +4,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtGui import QPainter, QPaintEvent, QPalette
 from qtpy.QtWidgets import QFrame, QHBoxLayout, QLabel, QSplitter, QVBoxLayout, QWidget
 
-from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.inspector.qt.theme import Theme, body_font, faded
 
 
 class Label(QLabel):
@@ -15,9 +15,8 @@ class Label(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
         self.setMinimumWidth(1)
-        font = self.font()
+        font = body_font(scale)
         font.setBold(bold)
-        font.setPointSizeF(self.fontInfo().pointSizeF() * scale)
         self.setFont(font)
 
 

@@ -26,6 +26,8 @@ from swarm_spi.inspector.qt.theme import Theme, faded
 from swarm_spi.learning.learner import Rule
 from swarm_spi.rule_pages import RuleTable
 
+#: The tree starts unfolded from the top as far as this many goals.
+GOALS_UNFOLDED = 10
 _GOAL = Qt.ItemDataRole.UserRole
 
 
@@ -86,7 +88,11 @@ class Goals(QTreeWidget):
             self._rebuild(table)
         mark = faded(Theme(self.palette()).accent, 0.18)
         for goal, item in self._items.items():
-            item.setData(0, Qt.ItemDataRole.BackgroundRole, mark if goal == pursued else None)
+            item.setData(
+                0,
+                Qt.ItemDataRole.BackgroundRole,
+                mark if f"{pursued},".startswith(f"{goal},") else None,
+            )
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -97,7 +103,8 @@ class Goals(QTreeWidget):
     def _rebuild(self, table: RuleTable | None) -> None:
         rules = table.rules if table else ()
         counts, scrolled = Counter(rule.goal for rule in rules), self.verticalScrollBar().value()
-        folded = {goal for goal, item in self._items.items() if not item.isExpanded()}
+        same_robot = table and self._table and table.robot == self._table.robot
+        unfolded = {goal: item.isExpanded() for goal, item in self._items.items() if same_robot}
         self._table, self._items = table, {}
         self.clear()
         for goal, superior in goals.superiors(rules).items():
@@ -105,8 +112,11 @@ class Goals(QTreeWidget):
             item = self._items[goal] = QTreeWidgetItem(above, [plain(goal)])
             item.setData(0, _GOAL, goal)
             item.setToolTip(0, f"{words.counted(counts[goal], 'rule')}; click to list only those")
-            item.setExpanded(goal not in folded)
             item.setSelected(goal == self.goal)
+        shown = self.topLevelItemCount()
+        for goal, item in self._items.items():
+            shown += item.childCount()
+            item.setExpanded(unfolded.get(goal, shown <= GOALS_UNFOLDED or not item.parent()))
         self.goal = self.goal if self.goal in self._items else None
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)

@@ -8,7 +8,7 @@ from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from qtpy.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from qtpy.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
-from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.inspector.qt.theme import Theme, body_font, faded
 
 _TOP = QModelIndex()
 _DATA, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -104,6 +104,7 @@ class Table(QTableView):
         #: What to say while there are no rows.
         self._absence = ""
         self._model = _Model(self, columns)
+        self.setFont(body_font())
         self.setModel(self._model)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)

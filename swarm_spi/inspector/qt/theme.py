@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from qtpy.QtGui import QColor, QFont, QFontMetricsF, QPalette
+from qtpy.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPalette
 from qtpy.QtWidgets import QApplication
 
 from swarm_spi.inspector import colours
@@ -19,6 +19,7 @@ class Theme:
         self.muted = self.shade(0.66)
         self.line = self.shade(0.5)
         self.edge = self.shade(0.2)
+        self.outline = self.shade(0.28)
         self.card = self.shade(0.09) if dark else self.paper
         self.wash = self.shade(0.035)
         self.accent = QColor(colours.SKY if dark else colours.BLUE)
@@ -35,6 +36,14 @@ class Theme:
 
 def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def body_font(scale: float = 1.0) -> QFont:
+    """The desktop's font, a fifth smaller if it is large: these panes hold a lot of text."""
+    made = QApplication.font()
+    pixels = QFontInfo(made).pixelSize()
+    made.setPixelSize(round(scale * max(min(pixels, 13), 0.8 * pixels)))
+    return made
 
 
 @cache

@@ -192,7 +192,7 @@ class Tree(Canvas):
             if len(frame.robots) > room and not self._wanted and self.detail is not DETAILS[-1]:
                 continue
             # More detail than is on show must fit with room to spare, or the two would alternate.
-            least = SMALLEST + 0.1 * (detail.lines > shown.lines)
+            least = SMALLEST + 0.06 * (detail.height > shown.height)
             # Cards can spare some size for a plainer tree; smaller text cannot.
             enough = least if detail is DETAILS[0] else 1.0
             layout = Layout(frame, width / across, height / down, HEADING / down, enough)
@@ -258,7 +258,7 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
             "pruned" if every else "pruned, of the selected robot",
         ),
     ]
-    if any(robot.subgoal for robot in live):
+    if scene.frame.has_forecasts:
         entries.append((pen(theme.accent, 3), "forecast for → sub-goal"))
     if any(robot.stopped for robot in live):
         entries.append((("square", theme.warning), "stopped"))

@@ -4,7 +4,7 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from swarm_spi.inspector import words
-from swarm_spi.inspector.events import Event
+from swarm_spi.inspector.events import Event, Kind
 from swarm_spi.inspector.qt import chart, map_view, tree_view
 from swarm_spi.inspector.qt.cards import DETAILS
 from swarm_spi.inspector.qt.legend import Legend
@@ -16,6 +16,12 @@ from swarm_spi.status import EPISODE
 
 #: The log lists this many events up to the time on show; the slider reaches earlier ones.
 LISTED_EVENTS = 300
+TOPICS = {
+    "All": set(Kind),
+    "Groups": {Kind.ELECTION, Kind.SPLIT, Kind.MERGE, Kind.SILENT},
+    "Roles": {Kind.ROLE},
+    "Robots": {Kind.SILENT, Kind.JOINED, Kind.STOPPED},
+}
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -46,7 +52,12 @@ class Views(QWidget):
         self.detail.setAccessibleName("Detail")
         self.detail.addItems(["Fit", *(detail.name for detail in DETAILS)])
         self.detail.setToolTip("How much to show of each robot. Fit shows the most that fits.")
+        self.topic = QComboBox()
+        self.topic.setAccessibleName("Which events")
+        self.topic.addItems(list(TOPICS))
 
+        events = Pane("Events", self.log)
+        events.heading.addWidget(self.topic)
         hierarchy = Pane("Hierarchy", self._scroller, self.legends[0])
         hierarchy.heading.addWidget(self.detail)
         goals = Pane("Goals", self.goals)
@@ -54,9 +65,9 @@ class Views(QWidget):
         side = split(
             "side",
             _DOWN,
-            (Pane("Map", self.map, self.legends[1]), 49),
+            (Pane("Map", self.map, self.legends[1]), 47),
             (Pane(f"Reward per {EPISODE} steps", self.chart, self.legends[2]), 23),
-            (Pane("Events", self.log), 28),
+            (events, 30),
         )
         main = split("main", _DOWN, (hierarchy, 67), (robot, 33))
         whole = split("whole", _ACROSS, (main, 71), (side, 29))
@@ -70,6 +81,7 @@ class Views(QWidget):
         self.log.chosen.connect(self._pick_event)
         self.log.opened.connect(self._recall_event)
         self.goals.narrowed.connect(self._show_rules)
+        self.topic.currentIndexChanged.connect(self._show_events)
         self.detail.currentIndexChanged.connect(self._change_detail)
 
     def display(self, scene: Scene) -> None:
@@ -81,7 +93,13 @@ class Views(QWidget):
             centre = self.tree.card(scene.selected).center().toPoint()
             self._scroller.ensureVisible(centre.x(), centre.y())
         self._show_rules()
-        events = [event for event in scene.history.events if event.time <= scene.frame.time]
+        self._show_events()
+
+    def _show_events(self) -> None:
+        if not self.scene:
+            return
+        kinds, now = TOPICS[self.topic.currentText()], self.scene.frame.time
+        events = [e for e in self.scene.history.events if e.time <= now and e.kind in kinds]
         rows = [
             Row((words.clock(event.time), event.kind.value, event.text), target=event)
             for event in reversed(events[-LISTED_EVENTS:])
