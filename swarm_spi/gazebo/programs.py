@@ -75,7 +75,7 @@ def bridge(table: Path) -> Process:
     if program := find_bridge():
         command = str(program), "--ros-args", "-p", f"config_file:={table}"
         return Process("ros_gz_bridge", command, True, environment())
-    return _python("relay", "-m", "swarm_spi.ros.relay", str(table))
+    return _python("relay", "-m", "swarm_spi", "node", "relay", str(table))
 
 
 def _has_bindings() -> bool:

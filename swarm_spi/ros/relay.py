@@ -1,10 +1,6 @@
-"""Carries a table of topics between Gazebo and ROS where ``ros_gz_bridge`` is not installed.
-
-Run it with Gazebo's own Python: ``python3 -m swarm_spi.ros.relay TABLE``.
-"""
+"""Carries a table of topics between Gazebo and ROS where ``ros_gz_bridge`` is not installed."""
 
 import signal
-import sys
 import time
 from array import array
 from collections.abc import Callable
@@ -105,7 +101,3 @@ def main(table: Path) -> None:
             time.sleep(POLL_PERIOD)
             for forward in polled:
                 forward()
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -65,12 +65,8 @@ def test_the_table_holds_exactly_the_worlds_topics():
 def test_the_bridge_is_used_where_it_is_installed_and_the_relay_elsewhere(installed):
     table = installed / "table.yaml"
     relay = programs.bridge(table)
-    assert relay.command == (
-        str(installed / "bin/python3"),
-        "-m",
-        "swarm_spi.ros.relay",
-        str(table),
-    )
+    assert relay.command[0] == str(installed / "bin/python3")
+    assert relay.command[-2:] == ("relay", str(table))
     program = installed / "lib/ros_gz_bridge/parameter_bridge"
     program.parent.mkdir(parents=True)
     program.touch()
