@@ -65,8 +65,7 @@ class Chronicle:
             self._joined_late = frame.step > LATE
         news = [*_comings_and_goings(self._last, frame), *self._lasting_changes(frame)]
         findings += [*_one_line_each(news, frame), *self._regroupings(frame)]
-        then, now = self._last and self._last.snapshot.arena, frame.snapshot.arena
-        if then and now and now.finished and not then.finished:
+        if frame.finished and self._last and not self._last.finished:
             findings.append((Kind.RUN, 0, f"Ended at {amount(frame.reward)} per robot"))
         self._last = frame
         return [Event(frame.time, frame.step, *finding) for finding in findings]

@@ -66,6 +66,10 @@ class Frame:
         return any(robot.forecast for robot in self.snapshot.robots)
 
     @property
+    def finished(self) -> bool:
+        return bool(self.snapshot.arena and self.snapshot.arena.finished)
+
+    @property
     def unheard(self) -> list[int]:
         """The ids of the arena's robots that have said nothing since the watching began."""
         arena = self.snapshot.arena

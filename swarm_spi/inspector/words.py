@@ -77,7 +77,7 @@ def summary(frame: Frame) -> str:
         f"{len(frame.unheard)} not heard" if frame.unheard else "",
         f"step {frame.step:,}" + (f" of {arena.steps:,}" if arena else ""),
         f"reward {amount(frame.reward)} per robot",
-        "finished" if arena and arena.finished else "",
+        "finished" if frame.finished else "",
     ]
     return "  ·  ".join(filter(None, parts))
 

@@ -64,7 +64,7 @@ def link_pen(theme: Theme, quality: float | None, *, chosen: bool = False) -> QP
 
 
 def pruned_pen(theme: Theme, *, chosen: bool = False) -> QPen:
-    return pen(faded(theme.accent, 0.4) if chosen else faded(theme.ink, 0.11))
+    return pen(faded(theme.accent, 0.4) if chosen else faded(theme.ink, 0.09))
 
 
 def draw_card(brush: Brush, scene: Scene, robot_id: int, rect: QRectF, detail: Detail) -> None:

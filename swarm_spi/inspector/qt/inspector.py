@@ -1,5 +1,6 @@
 """The whole inspector: it polls a feed, keeps the history and shows one frame of it."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -39,6 +40,8 @@ POLL = 50
 SEARCH, GRACE = 1.0, 3.0
 #: Seconds between requests for the selected robot's rules: until they come, and from then on.
 ASK_AGAIN, REFRESH = 1.0, 5.0
+#: A long table is refreshed less often, to keep to this many rules a second: about 1.5 kB.
+RULE_RATE = 16
 
 
 class Inspector(QWidget):
@@ -58,7 +61,7 @@ class Inspector(QWidget):
         self._opened = time.monotonic()
         self._running: list[str] = []
         self._next_search = 0.0
-        self._asked = (0, 0.0)
+        self._asked = 0, -math.inf
         self._folder = ""
         self._failure = ""
 
@@ -68,7 +71,7 @@ class Inspector(QWidget):
         self.summary, self.notice = Label(), Label(bold=True)
         self.controls = Controls()
         self.export = QPushButton("Export")
-        self.views = Views("Asking for its rules…" if feed.live else "No rules recorded by now.")
+        self.views = Views(feed.live)
         self.timeline = Timeline(feed.live)
         self._pages = QStackedWidget()
         self._assemble()
@@ -231,7 +234,9 @@ class Inspector(QWidget):
     def _ask_for_rules(self, frame: Frame, robot: int) -> None:
         """Only for a robot that is on show, and so never from a hidden or minimised window."""
         (asked, then), now = self._asked, time.monotonic()
-        due = robot != asked or now - then > (REFRESH if robot in frame.tables else ASK_AGAIN)
+        table = frame.tables.get(robot)
+        wait = max(REFRESH, len(table.rules) / RULE_RATE) if table and robot == asked else ASK_AGAIN
+        due = now - then > wait or asked != robot == self._picked
         seen = self.isVisible() and not self.window().isMinimized()
         if due and seen and frame is self.history.latest and robot in frame.parents:
             self._asked = robot, now

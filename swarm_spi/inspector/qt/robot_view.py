@@ -113,10 +113,10 @@ class Goals(QTreeWidget):
             item.setData(0, _GOAL, goal)
             item.setToolTip(0, f"{words.counted(counts[goal], 'rule')}; click to list only those")
             item.setSelected(goal == self.goal)
-        shown = self.topLevelItemCount()
+        shown, top = 1, self.topLevelItem(0)
         for goal, item in self._items.items():
             shown += item.childCount()
-            item.setExpanded(unfolded.get(goal, shown <= GOALS_UNFOLDED or not item.parent()))
+            item.setExpanded(unfolded.get(goal, shown <= GOALS_UNFOLDED or item is top))
         self.goal = self.goal if self.goal in self._items else None
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)

@@ -154,8 +154,8 @@ class Tree(Canvas):
         upward = frame.path_up(scene.selected)
         stacked = {i for b in self._layout.blocks for i in b.stacked}
         heard = {i: frame.quality(i, parent) for i, parent in frame.parents.items() if parent}
-        # Links share their first stretch, so those that stand out are drawn last.
-        for robot in sorted(heard, key=lambda i: (i in upward, cards.is_weak(heard[i]))):
+        # Links share their first stretch, which is dashed only if all of them are weak.
+        for robot in sorted(heard, key=lambda i: (i in upward, not cards.is_weak(heard[i]))):
             path = self._elbow(rects[frame.parents[robot]], rects[robot], robot in stacked)
             brush.path(path, cards.link_pen(theme, heard[robot], chosen=robot in upward))
         for outline, choices in headings:

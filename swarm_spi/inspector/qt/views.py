@@ -31,11 +31,10 @@ class Views(QWidget):
     #: A time that the user wants to see.
     recalled = Signal(float)
 
-    def __init__(self, no_table: str) -> None:
-        """``no_table`` says why there is no rule table for a live robot."""
+    def __init__(self, live: bool) -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self._no_table = no_table
+        self._live = live
         self._scroller = tree_view.TreeView()
         self.tree, self.map, self.chart = self._scroller.canvas, map_view.MapView(), chart.Chart()
         self.legends = [Legend(view.legend) for view in (tree_view, map_view, chart)]
@@ -114,8 +113,10 @@ class Views(QWidget):
             absence = "It has learned no rules."
         elif robot.id in frame.snapshot.silent:
             absence = "A silent robot cannot tell its rules."
+        elif self._live and frame is self.scene.history.latest and not frame.finished:
+            absence = "Asking for its rules…"
         else:
-            absence = self._no_table
+            absence = "It had not been asked for its rules by this time."
         self.goals.display(table, robot.subgoal, "Its goals show once it has rules.")
         self.knowledge.display(self.scene, self.goals.goal, absence)
 
