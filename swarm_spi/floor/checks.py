@@ -13,7 +13,7 @@ from swarm_spi.status import Status
 from swarm_spi.version import release
 
 #: Seconds in a step besides the drive: braking, two scans at rest, the claim and the percept.
-STEP_OVERHEAD = 1.0
+STEP_OVERHEAD = 1.5
 
 _BRING_UP = "start the maker's bring-up; if it has another namespace or none, set floor.namespaces"
 _SILENT = {

@@ -4,15 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
-from swarm_spi.floor.orders import (
-    ARENA,
-    CLEAR,
-    PLACE,
-    START,
-    Order,
-    Report,
-    Trial,
-    new_id)
+from swarm_spi.floor.orders import ARENA, CLEAR, PLACE, START, Order, Report, Trial, new_id
 from swarm_spi.floor.permission import HOLDS
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario.model import MOST_ROBOTS
@@ -30,7 +22,7 @@ class Desk:
     """Feed it every report and order that is heard, and send ``repeat`` five times a second."""
 
     def __init__(self, layout: int | None = None) -> None:
-        """A robot whose layout has another checksum is never started."""
+        """Only robots with this layout's checksum are started. With None, all must agree."""
         self._layout = layout
         #: The latest report of each process, by its boot, and when it came.
         self._heard: dict[int, tuple[Report, float]] = {}
@@ -116,9 +108,11 @@ class Desk:
             return ""
         if self._drawn[report.boot] > self._given_at and report.order not in self._given:
             return "it came up or was stopped after this start; start again"
-        if self._layout is not None and report.checksums[:1] != (self._layout,):
-            return "its scenario has other cells or robots; run `swarm-spi check`"
-        for other in self.reports(now):
+        others = self.reports(now)
+        layouts = {other.checksums[:1] for other in others}
+        if {report.checksums[:1]} != (layouts if self._layout is None else {(self._layout,)}):
+            return "the scenarios differ in their cells or robots; run `swarm-spi check`"
+        for other in others:
             if other.robot == report.robot and other.boot != report.boot:
                 return f"two robots have id {report.robot}"
             # Until the arena has changed trials, its percepts are the last trial's.

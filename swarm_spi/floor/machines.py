@@ -122,7 +122,9 @@ def _settings(scenario: Scenario, servers: str, **more: str) -> str:
 
 
 def _server(server: int, user: str, installation: Installation) -> str:
-    run = f"env -u {SERVERS} fastdds discovery -i {server} -p {PORT}"
+    # Whoever joins a robot's server can reach its base, so that one is closed to the network.
+    address = "127.0.0.1" if server else "0.0.0.0"
+    run = f"env -u {SERVERS} fastdds discovery -i {server} -l {address} -p {PORT}"
     return _service("Fast DDS discovery server", user, installation, None, run)
 
 

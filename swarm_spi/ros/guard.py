@@ -102,7 +102,10 @@ def main(names: list[str], *, real: bool) -> None:
                 base.survey(since)
 
         for base in bases:
-            runtime.cleanup.callback(leave_still, base.wheels)
+            if real:
+                runtime.cleanup.callback(leave_still, base.wheels)
+            else:  # Gazebo ends with the guard, and may not be there to acknowledge
+                runtime.cleanup.callback(base.wheels.send, STILL)
         runtime.every(CONTROL_PERIOD, control)
         runtime.every(SURVEY_PERIOD, survey)
         runtime.spin()

@@ -2,6 +2,7 @@
 
 import math
 import os
+import socket
 import time
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from std_msgs.msg import Empty
 
 from swarm_spi import msg
 from swarm_spi.body import STILL
+from swarm_spi.errors import SwarmError
 from swarm_spi.floor.machines import SERVERS, local
 from swarm_spi.interruption import interruption
 from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Wheels
@@ -59,7 +61,7 @@ def main(parameters: Parameters, name: str, namespace: str) -> None:
     # A process that is killed can leave a lock in Fast DDS's shared memory, and stall the others.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     processes = [replace(one, command=(*one.command, *remaps)) for one in (guard, robot)]
-    with interruption() as ending, reserve(f"{namespace}/cmd_vel"), connection(network=True):
+    with interruption() as ending, _reserve_base(namespace), connection(network=True):
         arguments = ["--ros-args", *remaps]
         own = Node("brake", namespace=name, cli_args=arguments, start_parameter_services=False)
         brake = Brake(own)
@@ -72,3 +74,13 @@ def main(parameters: Parameters, name: str, namespace: str) -> None:
                     brake.wheels.send(STILL)
         finally:  # and again, in case the guard sent one more command
             leave_still(brake.wheels)
+
+
+def _reserve_base(namespace: str) -> socket.socket:
+    try:
+        return reserve(topic := f"{namespace}/cmd_vel")
+    except SwarmError:
+        raise SwarmError(
+            f"{topic} is in use on this machine, by Gazebo or by another `swarm-spi robot`; "
+            "if that is the boot service, end it with `sudo systemctl stop swarm-spi`"
+        ) from None

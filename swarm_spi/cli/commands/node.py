@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from swarm_spi.cli import options
@@ -70,6 +72,15 @@ def gazebo() -> None:
     from swarm_spi.ros import stage
 
     stage.main()
+
+
+@command.command()
+@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def relay(table: Path) -> None:
+    """Carry a table of topics between Gazebo and ROS. Needs Gazebo's own Python."""
+    from swarm_spi.ros import relay
+
+    relay.main(table)
 
 
 def _distinct(names: tuple[str, ...]) -> list[str]:

@@ -1,0 +1,141 @@
+"""The figures in docs/turtlebots.md: ``python benchmarks/lab.py --help``."""
+
+import math
+import os
+import signal
+import sys
+import time
+from collections import defaultdict
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from swarm_spi.floor.checks import duration
+from swarm_spi.ros.isolation import stay_on_this_machine
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
+
+from support.bench import bench, process_of
+from support.lab import lab
+from support.ros import eventually
+
+
+@click.group()
+def cli():
+    """Real robots' processes on simulated bases."""
+
+
+class Stopwatch:
+    """Times a base's commands by the wall clock, as the base takes them in."""
+
+    def __init__(self, room):
+        self._room, self._commands = room, []
+        base = room.bases["tb1"].base
+        obey = base.command
+
+        def command(*velocity):
+            self._commands.append((time.monotonic(), any(velocity)))
+            obey(*velocity)
+
+        base.command = command
+
+    def time(self, cause):
+        self._room.moving("tb1")
+        began = time.monotonic()
+        self._room.seconds_to_stop("tb1", cause)
+        last = max(n for n, (_, moves) in enumerate(self._commands) if moves)
+        return self._commands[last + 1][0] - began
+
+
+@cli.command()
+@click.option("--repeats", default=5, show_default=True)
+def stops(repeats):
+    """Seconds from each fault to the zero that ends all motion, against a controller."""
+    stay_on_this_machine()
+    times = defaultdict(list)
+    endings = [
+        *((part, signal.SIGKILL) for part in ("robots", "guard", "robot command")),
+        ("robot command", signal.SIGINT),
+        ("robot command", signal.SIGTERM),
+    ]
+    for victim, number in endings * repeats:
+        with (
+            TemporaryDirectory() as folder,
+            bench(Path(folder), body={"items": "detector"}) as room,
+        ):
+            watch, robot, wired = Stopwatch(room), room.boot("tb1"), room.bases["tb1"]
+            start = room.start()
+            room.spin_by_hand("tb1")
+            pids = {part: process_of(robot, part) for part in ("robots", "guard")}
+            pids |= {"robot command": robot.pid, "start command": start.pid}
+            if number == signal.SIGKILL:
+                hung = [victim, "start command"] if victim == "guard" else [victim]
+                for part in hung:
+                    hang = partial(os.kill, pids[part], signal.SIGSTOP)
+                    times[f"{part} hangs"].append(watch.time(hang))
+                    os.kill(pids[part], signal.SIGCONT)
+            else:
+                sensor = "scan" if number == signal.SIGINT else "odometry"
+                working = getattr(wired, f"read_{sensor}")
+                silence = partial(setattr, wired, f"read_{sensor}", lambda: None)
+                times[f"{sensor} ceases"].append(watch.time(silence))
+                setattr(wired, f"read_{sensor}", working)
+            end = partial(os.kill, pids[victim], number)
+            times[f"{number.name} to {victim}"].append(watch.time(end))
+    for fault, seconds in sorted(times.items()):
+        click.echo(f"{fault}: {min(seconds):.2f} to {max(seconds):.2f} s")
+
+
+@cli.command()
+@click.option("--seconds", default=120, show_default=True, help="Of running before the outage.")
+@click.option("--outage", default=60, show_default=True)
+def network(seconds, outage):
+    """The lab on a LAN of network namespaces, with the inspector open."""
+    with TemporaryDirectory() as folder, lab(Path(folder)) as room:
+        room.launch("arena")
+        inspector = room.launch("inspect", "--swarm", "lab", "--real")
+        eventually(room.is_organised, 240)
+        click.echo(room.run("check"))
+        room.launch("start", "--real")
+        eventually(room.is_moving)
+
+        began, before, gap = time.monotonic(), room.lan.sent(), math.inf
+        while (spent := time.monotonic() - began) < seconds:
+            places = [base["position"] for base in room.bases().values()]
+            gap = min(gap, *(math.dist(*pair) for pair in combinations(places, 2)))
+            time.sleep(0.2)
+        pairs = zip(before, room.lan.sent(), strict=True)
+        rates = [[(b - a) / spent for a, b in zip(*pair, strict=True)] for pair in pairs]
+        total, frames = map(sum, zip(*rates, strict=True))
+        click.echo(f"{total:.0f} B/s in {frames:.0f} frames/s; the laptop sends {rates[0][0]:.0f}")
+        fewest = min(robot["step"] for robot in room.heard()["robots"])
+        forecast = duration(room.scenario) / room.scenario.steps
+        click.echo(
+            f"the slowest robot's step took {spent / fewest:.1f} s; check says {forecast:.1f}"
+        )
+        click.echo(f"no two robots' axles came nearer than {gap:.2f} m")
+
+        room.lan.impair(loss=1)
+        time.sleep(outage)
+        click.echo(f"after {outage} s of outage, moving: {room.is_moving()}")
+        room.lan.impair()
+        healed = time.monotonic()
+        eventually(room.is_organised, 120)
+        click.echo(f"organised again after {time.monotonic() - healed:.1f} s")
+        steps = {robot["name"]: robot["step"] for robot in room.heard()["robots"]}
+        eventually(lambda: all(r["step"] > steps[r["name"]] for r in room.heard()["robots"]), 120)
+        click.echo(f"every robot had made a further step after {time.monotonic() - healed:.1f} s")
+
+        click.echo(room.run("stop"), nl=False)
+        assert inspector.poll() is None, "the inspector was not open throughout"
+        readers = {base["scan_readers"] for base in room.bases().values()}
+        click.echo(
+            f"scans heard on the laptop: {room.heard()['scans']}; readers of each: {readers}"
+        )
+
+
+if __name__ == "__main__":
+    cli()

@@ -1,0 +1,177 @@
+"""The operator's commands, against real robots' processes and against a simulation."""
+
+import json
+import signal
+import subprocess
+
+from sensor_msgs.msg import BatteryState, Imu
+from std_msgs.msg import Bool
+from support.bench import bench
+from support.ros import eventually
+
+from swarm_spi import results, storage
+from swarm_spi.body.frames import between, length
+from swarm_spi.geometry import Pose
+from swarm_spi.ros.watch import Watch
+from swarm_spi.wire.names import topic_root
+
+FOOD = {"name": "foraging", "size": [10, 8], "food": 30}
+
+
+def test_start_pause_stop_and_a_reboot(tmp_path):
+    with bench(tmp_path) as lab:
+        lab.launch("arena")
+        robot, base = lab.boot("tb1"), lab.bases["tb1"].base
+        start = lab.start()
+        eventually(lambda: base.pose.x > 1.3)
+        assert lab.run("pause").stdout == "Paused: tb1.\n"
+        assert "This start is over" in start.communicate(timeout=30)[0]
+        assert lab.stays_still("tb1", 0.5)
+        step = lab.statuses()["tb1"].step
+
+        start = lab.start()
+        eventually(lambda: lab.statuses()["tb1"].step > step)
+        robot.terminate()
+        robot.wait(30)
+        lab.boot("tb1")
+        assert lab.stays_still("tb1")
+        assert length(between(lab.report("tb1", lambda r: r.pose).pose, base.pose)) < 0.05
+
+        second = lab.start()
+        lab.moving("tb1")
+        assert "it came up or was stopped after this start" in start.communicate(timeout=30)[0]
+        second.send_signal(signal.SIGINT)
+        assert second.communicate(timeout=30)[0].endswith("Stopped: tb1.\n")
+        assert lab.stays_still("tb1", 0.5)
+    events = [json.loads(line) for line in (lab.home / "tb1.log").read_text().splitlines()]
+    assert {"boot", "beacon", "moved", "order"} <= {event["event"] for event in events}
+    assert "paused by the operator" in [e["to"] for e in events if e["event"] == "stopped"]
+
+
+def test_a_bump_or_a_lift_holds_a_robot_until_it_is_placed(tmp_path):
+    with bench(tmp_path, body={"items": "detector"}) as lab:
+        imu = Imu()
+        lab.boot("tb1")
+        lab.keep_publishing("/tb1/imu", imu)
+        lab.start()
+        let_go = lab.spin_by_hand("tb1")
+        lab.moving("tb1")
+        relent = lab.keep_publishing("/tb1/bump", Bool(data=True))
+        lab.report("tb1", lambda report: report.stopped.startswith("it bumped") and report.held)
+        relent()
+        assert lab.stays_still("tb1", 0.5)
+        assert "is not on the floor" in lab.run("place", "tb1", 9, 9, 0).stderr
+        let_go()
+        base = lab.bases["tb1"].base
+        base.pose = Pose(3.26, 2.24, -1.4)
+        assert lab.run("place", "tb1", 3.25, 2.25, -1.5).stdout == "Placed: tb1.\n"
+        eventually(lambda: abs(base.pose.yaw + 1.571) < 0.05)
+
+        imu.orientation.x, imu.orientation.w = 0.2, 0.98
+        assert lab.report("tb1", lambda r: r.stopped.startswith("it was lifted")).pose is None
+
+
+def test_a_low_battery_parks_the_leader_and_the_other_takes_over(tmp_path):
+    models = {"tb1": "tb3_burger", "tb2": "tb3_burger"}
+    with bench(tmp_path, models, floor={"dead_man": False}) as lab:
+        lab.launch("arena")
+        for name in models:
+            lab.launch("robot", name)
+        for name in (*models, "the-arena"):
+            lab.report(name)
+        assert lab.run("start", "--real").returncode == 0
+
+        def follower():
+            return next((r for r in lab.statuses().values() if r.parent), None)
+
+        other = eventually(follower)
+        leader = f"tb{other.leader}"
+        lab.keep_publishing(f"/{leader}/battery_state", BatteryState(percentage=9.0))
+        eventually(lambda: lab.statuses()[leader].state == "parked")
+        eventually(lambda: lab.statuses()[other.name].leader == other.id)
+        eventually(lambda: lab.stays_still(leader, 2))
+        pose = lab.bases[leader].base.pose
+        assert max(abs(pose.x % 0.5 - 0.25), abs(pose.y % 0.5 - 0.25)) < 0.05
+        lab.moving(other.name)
+
+
+def test_trials_are_recorded_survive_a_power_cut_and_do_not_leak(tmp_path):
+    with bench(tmp_path, task=FOOD, learner="q", steps=3) as lab:
+        arena, robot, trials = lab.launch("arena"), lab.boot("tb1"), lab.home / "trials"
+
+        def learned(trial):
+            return storage.read(trials / trial / "tb1.json").state["learner"]
+
+        assert "is finished" in lab.start("--trial", "one", "--seed", 7).communicate(timeout=90)[0]
+        first = learned("one")
+        for child in arena, robot:
+            child.kill()
+        eventually(lambda: not lab.reports())
+        lab.launch("arena")
+        lab.boot("tb1")
+        assert lab.report("tb1").trial.name == "one"
+        assert "trial one is finished" in lab.run("start", "--real").stderr
+
+        # With no scan the robot cannot take a step, so what it saves is what it began with.
+        lab.bases["tb1"].read_scan = lambda: None
+        for words in ["two"], ["three", "--load", trials / "one"]:
+            start = lab.start("--trial", *words)
+            lab.report("tb1", lambda report, name=words[0]: report.trial.name == name)
+            start.terminate()
+            assert start.wait(30) == 0
+        assert learned("two") != learned("three") == learned("one") == first
+    record = results.read(trials / "one")
+    assert (record.body, record.seed, record.steps) == ("real", 7, 3)
+    assert record.scenario["learner"]["name"] == "q"
+
+
+def test_check_names_each_fault_and_stop_names_who_is_missing(tmp_path):
+    models = {"tb1": "tb3_burger", "tb2": "tb4_lite", "tb3": "tb3_burger"}
+    with bench(tmp_path, models) as lab:
+        twin = [{**lab.data["robots"][1], "id": 1}]
+        lab.launch("robot", "tb1", "--namespace", "elsewhere")
+        lab.launch("robot", "tb2", "--set", f"robots={json.dumps(twin)}")
+        lab.report("tb1", lambda report: len(report.findings) >= 3)
+        lab.report("tb2")
+        stop = lab.launch("stop", stderr=subprocess.PIPE)
+        check = lab.run("check")
+        assert stop.communicate(timeout=60)[1].endswith("did not confirm:\n  tb3: not heard\n")
+    assert stop.returncode == check.returncode == 1
+    for line in [
+        "tb1 (tb3_burger): 0.75 m right, 0.25 m up, facing right",
+        "tb1: no scan: nothing publishes /elsewhere/scan\n  remedy: start the maker's bring-up",
+        "tb1: nothing subscribes to /elsewhere/cmd_vel",
+        "tb1: duplicate id: 2 robots have id 1 (tb1, tb2)",
+        "tb2: different scenario: it differs from this one in robots\n",
+        "tb2: its bumper and wheel-drop sensors are not heard",
+        "tb3: not heard",
+        "the-arena: not heard",
+    ]:
+        assert line in check.stdout
+
+
+def test_a_simulation_and_the_hardware_take_only_their_own_orders(tmp_path):
+    with bench(tmp_path, {"tb1": "tb3_burger", "tb2": "tb3_burger"}, steps=10**5) as lab:
+        lab.boot("tb1")
+        lab.launch("run", "--ros", "--set", "ros.processes=1", stdout=subprocess.DEVNULL)
+        watch = Watch(lab.node, topic_root("bench", real=False))
+
+        def steps():
+            return sum(robot.step for robot in watch.snapshot().robots)
+
+        eventually(lambda: steps() and any(robot.parent for robot in watch.snapshot().robots))
+        assert lab.run("stop").stdout == "Stopped: tb1, tb2.\n"
+        eventually(lambda: all("stopped" in robot.stopped for robot in watch.snapshot().robots))
+        stopped_at = steps()
+        lab.spin_by_hand("tb1")
+        assert lab.stays_still("tb1", 1)
+        assert steps() == stopped_at
+        assert lab.run("start").stdout == "Started: tb1, tb2.\n"
+        eventually(lambda: steps() > stopped_at)
+        assert lab.stays_still("tb1", 0.5)
+        assert (lab.report("tb1").order, lab.statuses()["tb1"].neighbours) == (0, ())
+
+        lab.launch("stop", "--real", stderr=subprocess.DEVNULL)
+        lab.report("tb1", lambda report: report.stopped == "stopped by the operator")
+        running_at = steps()
+        eventually(lambda: steps() > running_at + 10)
