@@ -82,14 +82,17 @@ class Plans:
         """Plans that are due a try although this one works.
 
         One with a sub-goal less may only have been unlucky: it is allowed another miss in a row
-        each time that the proven plan's hits quadruple. And each failure pays for one new plan.
+        each time that the proven plan's hits quadruple. And each failure of the proven plan pays
+        for one try of the plan that is least known.
         """
         role, plan = proven.role, proven.plan
         shorter = (self.tally(role, plan[:i] + plan[i + 1 :]) for i in range(len(plan)))
-        due = [tally for tally in shorter if tally.misses <= math.log(proven.hits, 4)]
-        if not due and len(self._tried(role)) <= proven.trials - proven.hits:
-            return [self.tally(role, plan) for plan in islice(self._untried(role), 1)]
-        return due
+        if due := [tally for tally in shorter if tally.misses <= math.log(proven.hits, 4)]:
+            return due
+        tried = self._tried(role)
+        others = (self.tally(role, p) for p in chain(islice(self._untried(role), 1), tried))
+        least = min(others, key=lambda tally: tally.trials)
+        return [least] if len(tried) * (least.trials + 1) <= proven.trials - proven.hits else []
 
     def rules(self) -> list[Rule]:
         """Each role's best plans, once they have worked."""

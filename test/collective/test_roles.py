@@ -1,6 +1,5 @@
 """Roles across a swarm: section V of Vorobiev and Rovbo (2019)."""
 
-import math
 from collections import Counter
 
 import pytest
@@ -148,13 +147,9 @@ def test_a_rebooted_robot_is_taught_what_the_roles_know():
 
 def test_roles_change_only_with_the_tree_while_robots_move():
     company = staffed(disc(10, 0), chart(top="abc"))
-    headings = {robot: company.random.uniform(0, math.tau) for robot in company.members}
     calm = moves = changes = 0
     for _ in range(1500):
-        for robot, (x, y) in company.places.items():
-            headings[robot] += company.random.gauss(0, 0.2)
-            x, y = x + 0.04 * math.cos(headings[robot]), y + 0.04 * math.sin(headings[robot])
-            company.move(robot, (min(max(x, 0), 10), min(max(y, 0), 10)))
+        company.wander(0.04, side=10)
         parents, holders = company.parents(), company.holders()
         company.tick()
         moved = len(parents.items() - company.parents().items())

@@ -1,5 +1,7 @@
 """Real roles over the radio model, on bodies that reach any goal in one step."""
 
+import math
+
 from support.network import Network
 
 from swarm_spi.collective.chart import Chart, Role
@@ -82,10 +84,25 @@ class Worker:
 
 class Company(Network):
     def __init__(self, places, roles_chart=FLAT, order="cab", *, strict=False, **options):
-        self.chart, self.lock = roles_chart, Lock(order)
-        super().__init__(
-            places, service=lambda m: Worker(m, roles_chart, self.lock, strict), **options
-        )
+        super().__init__(places, **options)
+        self.lock = Lock(order)
+        self._yaws = {robot: robot * math.tau / len(places) for robot in self.members}
+        if roles_chart:
+            self.organise(roles_chart, strict=strict)
+
+    def organise(self, roles_chart, *, strict=False):
+        """Start these roles afresh on the tree as it stands."""
+        self.chart = roles_chart
+        self._service = lambda member: Worker(member, roles_chart, self.lock, strict)
+        self.services = {robot: self._service(member) for robot, member in self.members.items()}
+        return self
+
+    def wander(self, metres, side):
+        """Each robot goes on a little, turning at random, within a square."""
+        for robot, (x, y) in self.places.items():
+            yaw = self._yaws[robot] = self._yaws[robot] + self.random.gauss(0, 0.2)
+            place = x + metres * math.cos(yaw), y + metres * math.sin(yaw)
+            self.move(robot, tuple(min(max(value, 0), side) for value in place))
 
     def roles(self, robot):
         return self.services[robot].roles

@@ -53,5 +53,4 @@ class BurningFloor(GridWorld):
                     self.pay(everyone, 1)
             self.worked[robot], self.at_the_valve = 1, None
         elif ahead in self.stacks[VALVE]:
-            # Working a valve again shuts the water off.
-            self.worked[robot], self.at_the_valve = 2, robot if self.at_the_valve is None else None
+            self.worked[robot], self.at_the_valve = 2, robot
