@@ -159,7 +159,7 @@ class Member:
         """Take a beacon: late, twice or out of order."""
         self._links.receive(beacon)
 
-    def tick(self, elapsed: int = 1) -> Beacon:
+    def tick(self) -> Beacon:
         """Advance one period. Ticks are the only time, so no jump of a clock expires a link."""
         links, route = self._links, self._route
         links.tick(route.reign, route.parent)

@@ -197,3 +197,22 @@ def test_a_group_in_which_nobody_may_lead_says_so():
     network.run(10)
     shown = {(m.state, m.leader, m.parent, m.children) for m in network.members.values()}
     assert shown == {(State.LEADERLESS, None, None, ())}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_leader_whose_count_is_out_of_date_does_not_overrule_its_successor(seed):
+    network = settled(clique(10), seed=seed)
+    old = network.leader()
+    rest = set(network.members) - {old, network[old].children[0]}
+    network.split(rest)
+    # The larger part elects while the smaller is held up, still counting ten.
+    held_up = {robot: network[robot] for robot in set(network.members) - rest}
+    for robot in held_up:
+        network.kill(robot)
+    network.ticks_until(lambda: network.is_tree(rest))
+    successor = network.most_followed(rest)[0]
+    for robot, member in held_up.items():
+        network.members[robot] = member
+        network.move(robot, network.places[robot])
+    network.split(None)
+    assert network.run(30).leader() == successor

@@ -71,3 +71,22 @@ def test_a_beacon_is_immutable():
 def test_a_wrong_argument_is_named(make, key):
     with pytest.raises(SettingError, match=key):
         make()
+
+
+def test_a_robot_that_reboots_below_its_old_child_closes_no_loop():
+    old, child, grandchild = Member(3), Member(2), Member(1)
+
+    def tick(*hearings):
+        beacons = {member: member.tick() for member in {m for pair in hearings for m in pair}}
+        for receiver, sender in hearings:
+            receiver.receive(beacons[sender])
+
+    leader = Member(4)
+    chain = [(leader, old), (old, child), (child, grandchild)]
+    for _ in range(6):
+        tick(*chain, *(pair[::-1] for pair in chain))
+    new = Member(3)
+    for _ in range(6):
+        tick(chain[2], chain[2][::-1], (new, grandchild), (grandchild, new), (new, child))
+    assert (child.parent, grandchild.parent, new.parent) == (3, 2, 1)
+    assert new.children == ()
