@@ -84,6 +84,9 @@ class Robot:
         origin = PROTOCOL, self.scenario.name, self.id, self.pose.x, self.pose.y
         intention = self.learner.intention if isinstance(self.learner, Courier) else None
         packets = [Packet(*origin, self.member.tick(), intention)]
+        if self.member.state is State.DUPLICATE:
+            # Whatever else it said would be taken for its namesake's.
+            return packets
         if self.roles:
             packets.append(Packet(*origin, briefing=self.roles.tick()))
         if self.values and (values := self.values.tick()):

@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
+from swarm_spi.geometry import Pose
+from swarm_spi.robot import Robot
 from swarm_spi.scenario import load
 from swarm_spi.sim.swarm import Swarm
 
@@ -54,3 +58,15 @@ def test_a_learner_that_cannot_take_a_role_says_so():
         "",
         ("takes no role: roles need the learner fs, not q",),
     )
+
+
+def test_a_robot_that_stands_aside_for_its_namesake_sends_only_beacons():
+    scenario = load("team")
+    spec = replace(scenario.roster[0], start=Pose(1.0, 1.0))
+    twins = [Robot(scenario, spec, boot) for boot in (1, 2)]
+    for _ in range(30):
+        sent = [twin.tick() for twin in twins]
+        for twin, packets in zip(twins, reversed(sent), strict=True):
+            for packet in packets:
+                twin.receive(packet)
+    assert sorted(map(len, sent)) == [1, 2]
