@@ -52,7 +52,7 @@ class Chronicle:
         self._told: dict[int, int] = {}
         self._seen: dict[int, int] = {}
         self._seen_since = self._agreed_at = 0.0
-        self._joined_late = False
+        self._joined_late = self._heads_changed = False
         #: By robot and kind: its role or reason to stop, since when, and the one last reported.
         self._standing: dict[tuple[int, Kind], tuple[str, float, str]] = {}
 
@@ -90,11 +90,16 @@ class Chronicle:
             self._seen, self._seen_since = leaders, frame.time
         # A robot that is between leaders still belongs to its last group.
         leaders = {i: leader for i, leader in self._told.items() if i in frame.parents} | leaders
-        more = len(set(leaders.values())) > len(set(self._told.values())) > 0
-        settled_at = self._seen_since + (SPLIT_SETTLED if more else SETTLED)
-        if leaders == self._told:
+        heads, former_heads = set(leaders.values()), set(self._told.values())
+        # The wait for a change of leaders starts with that change, whatever unrest came before.
+        if leaders == self._told or (heads != former_heads and not self._heads_changed):
             self._agreed_at = frame.time
-        elif frame.time >= min(settled_at, self._agreed_at + RESTLESS):
+        self._heads_changed = heads != former_heads
+        wait = SPLIT_SETTLED if len(heads) > len(former_heads) > 0 else SETTLED
+        if (
+            frame.time >= min(self._seen_since + wait, self._agreed_at + RESTLESS)
+            and leaders != self._told
+        ):
             told, self._told, self._agreed_at = self._told, leaders, frame.time
             found = _regrouped(told, leaders, frame)
             late, self._joined_late = self._joined_late, False
@@ -129,7 +134,7 @@ def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> I
         for leader in leaders:
             if leader != origin and sizes[leader] > 1:
                 text = f"{frame.name(leader)} leads {counted(sizes[leader], 'robot')}"
-                if origin and origin not in sizes:
+                if origin and not frame.leads(origin):
                     text += f", in place of {frame.name(origin)}"
                 yield Kind.ELECTION, leader, text
     for leader, formers in sources.items():

@@ -16,7 +16,10 @@ from swarm_spi.inspector.frame import Frame
 UNATTACHED, SILENT = -1, -2
 #: The styles to try, the most like a plain tree first: the height of a stack, and the most robots
 #: in a branch that may hang in one.
-STYLES = (*((rows, 1) for rows in (1, 2, 3, 4)), *((n, n) for n in (4, 6, 8, 10, 13, 16, 20, 30)))
+STYLES = (
+    *((rows, 1) for rows in (1, 2, 3, 4)),
+    *((n, n) for n in (4, 6, 8, 10, 12, 14, 16, 20, 30)),
+)
 #: In a stack, a child stands this many columns to the right of its parent.
 INDENT = 0.25
 

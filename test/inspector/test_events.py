@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 from support.inspector import arena, frame
 
 from swarm_spi.inspector.events import RESTLESS, Chronicle
+from swarm_spi.inspector.frame import Frame
 from swarm_spi.listener import SILENCE
 
 LINE = {1: 0, 2: 1, 3: 2, 4: 3, 5: 4}
@@ -93,3 +96,12 @@ def test_the_end_of_a_run_and_the_start_of_another():
     ended = arena(9, finished=True, rewards=(2.0, 3.0))
     events = story(*((LINE, {"world": world}) for world in (arena(5), ended, arena(0))))
     assert events[:2] == [("run", "Ended at 2.5 per robot"), ("run", "A new run began")]
+
+
+def test_a_slow_election_names_the_leader_that_it_replaces():
+    chronicle, dead = Chronicle(), {1: 3.0}
+    halfway = frame({1: 0, 2: 0, 3: 2, 4: 0, 5: 4}, silent=dead, leader={4: 1, 5: 1}).snapshot
+    frames = [frame(LINE, t) for t in range(3)]
+    frames += [Frame.of(replace(halfway, time=t)) for t in range(3, 9)]
+    texts = [event.text for one in frames for event in chronicle.add(one)]
+    assert texts[-1] == "r2 leads 2 robots, in place of r1"

@@ -48,7 +48,7 @@ class Detail:
 
 CARDS = Detail("Cards", 146, 69, 20, 20, 14, 12, (14, 31, 46, 60))
 COMPACT = Detail("Compact", 100, 38, 16, 16, 12, 9, (11, 26, 34.5))
-NAMES = Detail("Names", 48, 20, 14, 8, 11, 7, (9.5, 16.5))
+NAMES = Detail("Names", 46, 19, 12, 7, 11, 6, (8.5, 15.5))
 #: The most detailed first.
 DETAILS = (CARDS, COMPACT, NAMES)
 

@@ -272,12 +272,8 @@ def _headings(frame: Frame, block: Block) -> list[str]:
     count = len(block.cells)
     if block.key == SILENT:
         ages = [frame.snapshot.silent[robot] for robot in block.cells]
-        more = "" if max(ages) - min(ages) < 1 else " or more"
-        return [
-            f"{count} {words.silence(min(ages))}{more}",
-            f"Silent {words.age(min(ages))}",
-            "Silent",
-        ]
+        least = words.age(min(ages)) + ("" if max(ages) - min(ages) < 1 else "+")
+        return [f"{count} silent for {least}", f"Silent {least}", f"{least} ago", least]
     if block.key == UNATTACHED:
         return [f"{count} in no tree", "No tree"]
     robots = words.counted(count, "robot")
