@@ -12,7 +12,7 @@ from sensor_msgs.msg import LaserScan
 
 from swarm_spi.body import Scan, Velocity
 from swarm_spi.geometry import Pose
-from swarm_spi.ros.topics import RawInbox
+from swarm_spi.ros.topics import RawInbox, raw_publisher
 
 #: A best-effort reader hears either kind of writer, and only the latest reading is of use.
 READINGS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -49,7 +49,7 @@ class Wheels:
     def __init__(self, node: Node, clock: Clock, topic: str = "cmd_vel") -> None:
         self._node, self._clock = node, clock
         # A discovery server tells a node only of the topics that it already uses.
-        self.publisher = node.create_publisher(TwistStamped, topic, COMMANDS)
+        self.publisher = raw_publisher(node, TwistStamped, topic, COMMANDS)
 
     def follow_subscriber(self) -> None:
         """Call about once a second: the base may come up later than we do."""
@@ -57,7 +57,7 @@ class Wheels:
         wanted = _type_among(node.get_subscriptions_info_by_topic(topic), TwistStamped, Twist)
         if wanted and wanted is not self.publisher.msg_type:
             node.destroy_publisher(self.publisher)
-            self.publisher = node.create_publisher(wanted, topic, COMMANDS)
+            self.publisher = raw_publisher(node, wanted, topic, COMMANDS)
 
     def send(self, velocity: Velocity) -> None:
         message = twist = self.publisher.msg_type()

@@ -53,6 +53,11 @@ class _NeverExecuted(ReentrantCallbackGroup):
         return False
 
 
+def raw_publisher(node: Node, message_type: type, name: str, qos: QoSProfile) -> Any:
+    """No executor ever holds it, so destroying it frees its topic at once."""
+    return node.create_publisher(message_type, name, qos, callback_group=_NeverExecuted())
+
+
 class RawInbox:
     """A subscription to any ROS message type. Iterating takes what has arrived."""
 
@@ -93,7 +98,7 @@ class Outbox(Generic[T]):
     def __init__(self, node: Node, topic: Topic[T]) -> None:
         self._node = node
         message_type = getattr(msg, topic.kind.__name__)
-        self.publisher = node.create_publisher(message_type, topic.name, topic.qos)
+        self.publisher = raw_publisher(node, message_type, topic.name, topic.qos)
 
     def send(self, value: T) -> None:
         self.publisher.publish(wire.encode(value, _make))
