@@ -40,6 +40,7 @@ class Q(Learner):
         return action
 
     def end_episode(self, observation: Observation, reward: float) -> None:
+        self.spaces.check(observation, reward)
         self._update(reward)
         self._last = None
 
@@ -66,7 +67,7 @@ class Q(Learner):
             self.spaces.check(view, 0)
             if len(self._table) >= MOST_VIEWS:
                 del self._table[next(iter(self._table))]
-            self._table[view] = [0.0] * len(self.spaces.actions)
+            self._table[tuple(map(int, view))] = [0.0] * len(self.spaces.actions)
         return self._table[view]
 
     def _update(self, target: float) -> None:
@@ -74,4 +75,4 @@ class Q(Learner):
             raise ValueError(f"the reward must be a finite number, not {target}")
         if self._last:
             values, action = self._last
-            values[action] += self._settings.alpha * (target - values[action])
+            values[action] += self._settings.alpha * (float(target) - values[action])

@@ -94,6 +94,7 @@ class SPI(Learner):
         return action
 
     def end_episode(self, observation: Observation, reward: float) -> None:
+        self.spaces.check(observation, reward)
         self._remember(reward)
         self._recent.clear()
         self._chosen = None

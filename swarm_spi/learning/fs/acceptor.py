@@ -11,8 +11,8 @@ from swarm_spi.learning.fs.predicates import Conjunction
 from swarm_spi.learning.fs.system import Body, Regularity
 from swarm_spi.learning.fs.theory import Theory
 
-#: A run of failures this surprising, and a little more for a well-tried rule, casts doubt on it.
-DOUBT, DOUBT_PER_LOG_TRIALS = 3.0, 0.9
+#: A run of failures this surprising casts doubt on a rule: one on a guess, many on a long shot.
+DOUBT_PER_LOG_TRIALS = 1.2
 #: Only the failures of rules at least this probable raise an alarm.
 RELIABLE = 0.75
 #: One failure adds at most this much to it, and one success takes back this much.
@@ -55,7 +55,7 @@ class Acceptor:
                 self._reassure(action)
             return
         surprise = -math.log1p(-expected)
-        if run + surprise > DOUBT + DOUBT_PER_LOG_TRIALS * math.log1p(rule.trials):
+        if run + surprise > DOUBT_PER_LOG_TRIALS * math.log1p(rule.trials):
             self._theory.doubt(rule.goal, action)
         else:
             self._runs[rule.goal, action] = run + surprise

@@ -1,0 +1,79 @@
+from statistics import fmean
+
+import pytest
+
+gymnasium = pytest.importorskip("gymnasium")
+pettingzoo_test = pytest.importorskip("pettingzoo.test")
+
+from gymnasium import spaces  # noqa: E402
+
+from swarm_spi.errors import SwarmError  # noqa: E402
+from swarm_spi.learning import make_learner  # noqa: E402
+from swarm_spi.tasks import TASKS, Foraging, GridTask  # noqa: E402
+from swarm_spi.tasks.environments import TaskEnvironment, play, sizes  # noqa: E402
+
+GRID_TASKS = [task for task in TASKS.values() if issubclass(task, GridTask)]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("task", GRID_TASKS)
+def test_pettingzoos_own_tests_pass(task):
+    pettingzoo_test.parallel_api_test(TaskEnvironment(task(), robots=4, steps=60))
+    pettingzoo_test.parallel_seed_test(lambda: TaskEnvironment(task(), robots=4, steps=60))
+
+
+def test_it_is_the_tasks_own_world():
+    environment, world = TaskEnvironment(Foraging(), 1, 30), Foraging().world([None], 7)
+    environment.reset(seed=7)
+    for step in range(30):
+        action = int(step % 5 == 0)
+        seen, rewards, ended, cut_off, _ = environment.step({"robot_0": action})
+        world.act(0, action)
+        assert environment.observation_space("robot_0").contains(seen["robot_0"])
+        assert (tuple(seen["robot_0"]), rewards["robot_0"]) == (world.observe(0), world.collect(0))
+        assert (ended["robot_0"], cut_off["robot_0"]) == (False, step == 29)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        environment.step({})
+
+
+@pytest.mark.parametrize("actions", [{"robot_0": 3}, {"robot_0": -1}, {"robot_9": 0}])
+def test_a_bad_action_is_refused(actions):
+    environment = TaskEnvironment(Foraging(), 1)
+    environment.reset()
+    with pytest.raises(ValueError, match="robot"):
+        environment.step(actions)
+
+
+@pytest.mark.parametrize(("name", "settings"), [("fs", {}), ("q", {"gamma": 0.9})])
+def test_a_learner_crosses_the_frozen_lake(name, settings):
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    returns = list(play(lake, make_learner(name, *sizes(lake), **settings), 600, seed=0))
+    assert fmean(returns[-100:]) > 0.8
+
+
+class Echo(gymnasium.Env):
+    """Pays for naming the cue, which is one field among many kinds of space."""
+
+    action_space = spaces.Discrete(3, start=-1)
+
+    def __init__(self):
+        rest = spaces.Tuple([spaces.MultiBinary(2), spaces.MultiDiscrete([[2, 3]], start=[[5, 7]])])
+        self.observation_space = spaces.Dict(cue=spaces.Discrete(3, start=-1), rest=rest, seed=0)
+
+    def reset(self, *, seed=None, options=None):
+        self.seen = self.observation_space.sample()
+        return self.seen, {}
+
+    def step(self, action):
+        return self.seen, float(action == self.seen["cue"]), True, False, {}
+
+
+def test_every_kind_of_discrete_space_serves():
+    assert sizes(Echo()) == ([3, 2, 2, 2, 3], 3)
+    assert fmean(list(play(Echo(), make_learner("fs", *sizes(Echo())), 300))[200:]) > 0.9
+
+
+@pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1"])
+def test_a_continuous_space_is_refused_by_name(name):
+    with pytest.raises(SwarmError, match="Box"):
+        sizes(gymnasium.make(name))
