@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from swarm_spi.tasks.grid import FORWARD, LEFT, RIGHT, WALL, GridTask
+from swarm_spi.tasks.grid import FORWARD, LEFT, RIGHT, ROBOT, WALL, GridTask
 
 #: The chance per step of turning away from a wall at the side, which hides a third of the view.
 #: Always turning at once would send the robot back along the lane that it has just emptied.
@@ -15,10 +15,17 @@ FURTHEST = 3
 
 
 class Seeker:
-    """Has no memory. With nothing in view it goes straight on, and keeps off the walls."""
+    """With nothing in view it goes straight on, and keeps off the walls.
+
+    It remembers nothing, except where robots block each other: an item may hide a robot there.
+    """
 
     def __init__(self, task: GridTask, rng: random.Random) -> None:
         self._random = rng
+        self._exclusive = task.exclusive
+        #: The view from which it last went forward, and whether it has turned to step aside.
+        self._pushed_from: Sequence[int] | None = None
+        self._stepping_aside = False
         view = task.view
         self._ahead = view.index((1, 0))
         self._sides = [(view.index((0, 1)), RIGHT), (view.index((0, -1)), LEFT)]
@@ -28,6 +35,18 @@ class Seeker:
         ]
 
     def seek(self, observation: Sequence[int], item: int) -> int:
+        if not self._exclusive:
+            return self._head_for(observation, item)
+        ahead = observation[self._ahead]
+        if ahead == ROBOT or (ahead and observation == self._pushed_from):
+            action, self._stepping_aside = self._random.choice((LEFT, RIGHT)), True
+        else:
+            action = FORWARD if self._stepping_aside else self._head_for(observation, item)
+            self._stepping_aside = False
+        self._pushed_from = observation if action == FORWARD else None
+        return action
+
+    def _head_for(self, observation: Sequence[int], item: int) -> int:
         for sensor, first_action in self._nearest_first:
             if observation[sensor] == item:
                 return first_action

@@ -102,3 +102,14 @@ def test_items_are_conserved_on_the_floor_and_the_two_kinds_never_meet():
 def test_chance_collects_about_62_units():
     worlds = [wander(Foraging(), seed, 2000) for seed in range(20)]
     assert fmean(w.collect(r) for w in worlds for r in range(10)) == pytest.approx(62, abs=4)
+
+
+@pytest.mark.parametrize("exclusive", [False, True])
+def test_the_script_keeps_foraging_in_a_crowd(exclusive):
+    task = Foraging(size=14, food=25, exclusive=exclusive)
+    world, scripts = task.world([None] * 10, 0), [task.script(random.Random(n)) for n in range(10)]
+    for _ in range(2):
+        for _step in range(500):
+            for robot, script in enumerate(scripts):
+                world.act(robot, script(world.observe(robot)))
+        assert min(map(world.collect, range(10))) > 60
