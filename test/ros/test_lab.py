@@ -1,6 +1,7 @@
 """Six robots and a laptop, each on a host of its own, with their discovery servers."""
 
 import shutil
+import time
 
 import pytest
 from support.lab import lab
@@ -18,7 +19,12 @@ def test_the_generated_settings_connect_the_swarm_and_nothing_else(tmp_path):
         room.launch("arena")
         inspector = room.launch("inspect", "--swarm", "lab", "--real")
         eventually(room.is_organised, 240)
-        assert not room.is_moving()
+        simulation = room.launch("run", "--ros", "--set=steps=20", "--set=ros.processes=1")
+        while simulation.poll() is None:  # with the hardware's scenario, names and settings
+            assert not room.is_moving()
+            assert "two robots" not in str(room.heard())
+            time.sleep(0.2)
+        assert simulation.returncode == 0
         room.launch("start", "--real")
         eventually(room.is_moving, 120)
 

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 
+from geometry_msgs.msg import Twist
 from sensor_msgs.msg import BatteryState, Imu
 from std_msgs.msg import Bool
 from support.bench import bench
@@ -11,7 +12,9 @@ from support.ros import eventually
 
 from swarm_spi import results, storage
 from swarm_spi.body.frames import between, length
+from swarm_spi.floor.trials import choose
 from swarm_spi.geometry import Pose
+from swarm_spi.ros.topics import LATCHED
 from swarm_spi.ros.watch import Watch
 from swarm_spi.wire.names import topic_root
 
@@ -71,14 +74,17 @@ def test_a_bump_or_a_lift_holds_a_robot_until_it_is_placed(tmp_path):
         assert lab.report("tb1", lambda r: r.stopped.startswith("it was lifted")).pose is None
 
 
-def test_a_low_battery_parks_the_leader_and_the_other_takes_over(tmp_path):
+def test_robots_join_only_within_a_trial_and_a_low_battery_hands_the_lead_on(tmp_path):
     models = {"tb1": "tb3_burger", "tb2": "tb3_burger"}
     with bench(tmp_path, models, floor={"dead_man": False}) as lab:
         lab.launch("arena")
-        for name in models:
-            lab.launch("robot", name)
-        for name in (*models, "the-arena"):
-            lab.report(name)
+        lab.boot("tb1")
+        lab.report("the-arena")
+        lab.operator.start(choose(lab.scenario, name="later"))
+        lab.report("tb1", lambda report: report.trial.name == "later")
+        lab.boot("tb2")
+        assert lab.stays_still("tb2", 2)
+        assert [robot.neighbours for robot in lab.statuses().values()] == [(), ()]
         assert lab.run("start", "--real").returncode == 0
 
         def follower():
@@ -131,7 +137,8 @@ def test_check_names_each_fault_and_stop_names_who_is_missing(tmp_path):
         twin = [{**lab.data["robots"][1], "id": 1}]
         lab.launch("robot", "tb1", "--namespace", "elsewhere")
         lab.launch("robot", "tb2", "--set", f"robots={json.dumps(twin)}")
-        lab.report("tb1", lambda report: len(report.findings) >= 3)
+        lab.node.create_subscription(Twist, "/elsewhere/cmd_vel", print, LATCHED)
+        lab.report("tb1", lambda report: "QoS" in str(report.findings))
         lab.report("tb2")
         stop = lab.launch("stop", stderr=subprocess.PIPE)
         check = lab.run("check")
@@ -140,7 +147,7 @@ def test_check_names_each_fault_and_stop_names_who_is_missing(tmp_path):
     for line in [
         "tb1 (tb3_burger): 0.75 m right, 0.25 m up, facing right",
         "tb1: no scan: nothing publishes /elsewhere/scan\n  remedy: start the maker's bring-up",
-        "tb1: nothing subscribes to /elsewhere/cmd_vel",
+        "tb1: wrong command QoS: /elsewhere/cmd_vel",
         "tb1: duplicate id: 2 robots have id 1 (tb1, tb2)",
         "tb2: different scenario: it differs from this one in robots\n",
         "tb2: its bumper and wheel-drop sensors are not heard",

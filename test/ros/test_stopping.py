@@ -7,12 +7,15 @@ benchmarks/lab.py measures them on these same processes.
 import os
 import signal
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from support.bench import bench, process_of
-from support.ros import eventually
+from support.ros import eventually, started
 from support.ros_base import TB3_HUMBLE
+
+from swarm_spi.files import SHARE
 
 SLACK = 1.0
 
@@ -38,6 +41,18 @@ def test_the_end_of_any_one_process_leaves_a_zero(tmp_path, victim, number, stat
         assert robot.wait(30) == status
         eventually(lambda: not any(map(is_running, family.values())))
         assert lab.bases["tb1"].commands[-1][1:] == (0, 0)
+
+
+@pytest.mark.skipif(not find_spec("ros2launch"), reason="needs ros2 launch")
+def test_killing_ros2_launch_leaves_a_zero(tmp_path):
+    with bench(tmp_path, body={"items": "detector"}) as lab:
+        arguments = f"scenario:={lab.file}", "name:=tb1", "namespace:=tb1", "set:=steps=9 seed=2"
+        with started("ros2", "launch", SHARE / "launch/robot.launch.py", *arguments) as launch:
+            assert lab.report("tb1").trial.seed == 2
+            lab.start()
+            lab.spin_by_hand("tb1")
+            assert lab.seconds_to_stop("tb1", launch.kill, 0.5) < 0.5 + SLACK
+            eventually(lambda: not lab.reports())
 
 
 def is_running(pid):

@@ -55,7 +55,7 @@ class Bench:
         wired = stack.enter_context(ros_bases(wanted))
         self.bases = {name: wired[topics[name]] for name in models}
         self.node = stack.enter_context(ros_node())
-        self._listener = Operator(self.node, topic_root(scenario.name, real=True))
+        self.operator = Operator(self.node, topic_root(scenario.name, real=True))
         self._watch = Watch(self.node, topic_root(scenario.name, real=True))
         ending = threading.Event()
         thread = threading.Thread(target=self._do_chores, args=[ending])
@@ -85,8 +85,8 @@ class Bench:
         return self.launch("start", "--real", *words, stdout=subprocess.PIPE)
 
     def reports(self):
-        self._listener.poll()
-        return self._listener.reports
+        self.operator.poll()
+        return self.operator.reports
 
     def report(self, name, condition=lambda report: True):
         """The next of that robot's reports that meets the condition."""

@@ -153,7 +153,7 @@ def _listen(node, path):
     inboxes = [RawInbox(node, LaserScan, topic, READINGS) for topic in topics]
     while True:
         scans += sum(1 for inbox in inboxes for _ in inbox)
-        fields = "name", "leader", "step", "stopped"
+        fields = "name", "leader", "step", "problems"
         robots = [{key: getattr(robot, key) for key in fields} for robot in watch.snapshot().live]
         _note(path, {"robots": robots, "scans": scans})
         time.sleep(0.2)
