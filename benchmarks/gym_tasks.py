@@ -12,7 +12,7 @@ from swarm_spi.tasks.environments import play, sizes
 
 #: How to make each environment, and how many episodes it is played for.
 TASKS = {
-    "Taxi": (partial(gymnasium.make, "Taxi-v4"), 500),
+    "Taxi": (partial(gymnasium.make, "Taxi-v4"), 400),
     "FrozenLake": (partial(gymnasium.make, "FrozenLake-v1"), 2000),
     "FrozenLake-firm": (partial(gymnasium.make, "FrozenLake-v1", is_slippery=False), 300),
     "FrozenLake8x8-firm": (partial(gymnasium.make, "FrozenLake8x8-v1", is_slippery=False), 500),

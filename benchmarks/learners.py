@@ -68,9 +68,8 @@ def main(names, task, seeds, first_seed, pool):
     for name, results in runs.items():
         rewards, seconds = zip(*results, strict=True)
         totals = [sum(steps) for steps in rewards]
-        first, last = (
-            fmean(sum(s[part]) for s in rewards) for part in (slice(100), slice(-500, None))
-        )
+        first = fmean(sum(steps[:100]) for steps in rewards)
+        last = fmean(sum(steps[-500:]) for steps in rewards)
         click.echo(
             f"{name:10}{fmean(totals):7.0f}{stdev(totals):5.0f}{first:11.1f}{last:10.0f}"
             f"{fmean(seconds) * 1e6:7.0f}"

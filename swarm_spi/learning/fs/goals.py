@@ -20,7 +20,7 @@ MOST_GOALS = 40
 LEAST_USE = 0.01
 #: A rule that succeeds less often than this describes luck.
 LEAST_CHANCE = 0.02
-#: So does one with less than this share of the chance of a rule that nearly always applies.
+#: So does one with less than this share of the promise of a rule that nearly always applies.
 LEAST_SHARE = 0.4
 #: A predicate with this much persistence outlasts the pursuit of another.
 LASTING = 0.4
@@ -110,26 +110,21 @@ def _take_up(theory: Theory, top: Conjunction, discount: float) -> dict[Conjunct
 
 def _drafts(theory: Theory, findings: list[Finding], discount: float) -> tuple[list[_Draft], float]:
     """The rules worth keeping, the best first, and the best promise that nearly always applies."""
-    fallback = None
-    top_stake = top_hits = 0.0
-    for finding in findings:
-        top_stake = max(top_stake, finding.stake)
-        if not finding.is_long_shot:
-            top_hits = max(top_hits, finding.hits)
-        elif 2 * finding.trials > len(theory.evidence[finding.action].records):
-            fallback = fallback if fallback and fallback.chance > finding.chance else finding
-    least = max(LEAST_CHANCE, LEAST_SHARE * fallback.chance if fallback else 0)
-    drafts = [
-        _Draft(
-            discount * finding.chance * finding.stake / top_stake,
-            finding,
-            _needs(theory, finding, minor=finding.hits < MINOR * top_hits),
-        )
-        for finding in findings
-        if finding.chance >= least
+    scale = discount / max([finding.stake for finding in findings], default=1)
+    main_hits = max([f.hits for f in findings if not f.is_long_shot], default=0)
+    fallbacks = [
+        f
+        for f in findings
+        if f.is_long_shot and 2 * f.trials > len(theory.evidence[f.action].records)
     ]
-    drafts.sort(key=itemgetter(0), reverse=True)
-    return drafts, discount * fallback.chance * fallback.stake / top_stake if fallback else 0.0
+    floor = max([scale * f.stake * f.chance for f in fallbacks], default=0)
+    drafts = [
+        _Draft(promise, f, _needs(theory, f, minor=f.hits < MINOR * main_hits))
+        for f in findings
+        if (promise := scale * f.stake * f.chance) >= LEAST_SHARE * floor
+        and f.chance >= LEAST_CHANCE
+    ]
+    return sorted(drafts, key=itemgetter(0), reverse=True), floor
 
 
 def _needs(theory: Theory, finding: Finding, minor: bool) -> list[Conjunction]:

@@ -21,6 +21,8 @@ from swarm_spi.learning.fs.records import RecordFormat
 
 #: Less new evidence than this fraction seldom changes a rule.
 GROWTH = 0.3
+#: But any one of an action's first records may.
+FIRST_RECORDS = 12
 #: Rules that came out the same twice are kept this many times as long.
 SETTLED = 3
 #: Frequencies need only be rough, so they are kept for this many updates.
@@ -109,8 +111,13 @@ class Theory:
         for action, evidence in enumerate(self.evidence):
             if evidence.total >= self._checkpoints[action]:
                 evidence.digest()
-                self._checkpoints[action] = evidence.total + 1 + GROWTH * len(evidence.records)
-        self.pay = Pay.of([evidence.pay for evidence in self.evidence if evidence.everything])
+                self._checkpoints[action] = evidence.total + 1 + _growth(evidence)
+        pay = Pay.of([evidence.pay for evidence in self.evidence if evidence.everything])
+        if pay != self.pay:
+            self.pay = pay
+            for entries in self._entries:
+                entries.pop(REWARD, None)
+                entries.pop(PENALTY, None)
 
     def findings(self, goal: Conjunction) -> list[Finding]:
         """Every action's rules for the goal."""
@@ -125,7 +132,7 @@ class Theory:
                 reached = self.reached(goal, evidence)
                 findings = self._induce(goal, action, reached)
                 settled = entry and _conditions(findings) == _conditions(entry.findings)
-                life = max(1, GROWTH * len(evidence.records) * (SETTLED if settled else 1))
+                life = max(1, _growth(evidence) * (SETTLED if settled else 1))
                 now = evidence.digested
                 entry = _Entry(findings, now + life, reached.bit_count(), now)
                 self._entries[action][goal] = entry
@@ -189,6 +196,11 @@ class Theory:
             counts = hits.bit_count(), covered.bit_count()
             findings.append(Finding(conditions, action, *counts, stake))
         return findings
+
+
+def _growth(evidence: Evidence) -> float:
+    """How many more records it takes to put the action's rules in question."""
+    return GROWTH * len(evidence.records) if len(evidence.records) >= FIRST_RECORDS else 0
 
 
 def _conditions(findings: list[Finding]) -> list[Conjunction]:

@@ -80,9 +80,7 @@ def test_it_does_as_well_with_sensors_values_and_actions_shuffled():
         order, actions = rng.sample(range(8), 8), rng.sample(range(3), 3)
         values = [rng.sample(range(4), 4) for _ in order]
         learner = make_learner("fs", [4] * 8, 3, rng.getrandbits(32))
-        return lambda seen, reward: actions[
-            learner.step([values[s][seen[s]] for s in order], reward)
-        ]
+        return lambda seen, pay: actions[learner.step([values[s][seen[s]] for s in order], pay)]
 
     assert late_yield(wrap) > SKILLED
 

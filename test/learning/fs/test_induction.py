@@ -3,6 +3,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from support.learners import premises, quiz
 
 from swarm_spi.learning import make_learner
@@ -23,8 +24,7 @@ def needs(rule):
 
 @given(st.tuples(*[st.integers(0, 300)] * 4))
 def test_fishers_test_agrees_with_scipy(counts):
-    stats = pytest.importorskip("scipy.stats")
-    hits, misses, other_hits, other_misses = counts
+    hits, misses, other_hits, _ = counts
     expected = stats.fisher_exact([counts[:2], counts[2:]], "greater").pvalue
     found = fisher(hits, hits + misses, hits + other_hits, sum(counts))
     assert found == pytest.approx(expected, rel=1e-6, abs=1e-300)
