@@ -51,6 +51,8 @@ class Layout:
         The heading of a block takes ``heading`` rows.
         """
         self._space = columns, rows
+        #: The cells that are in sight at the scale chosen, into which a patch may spread.
+        self.in_sight = columns, rows
         self._parents = frame.parents
         self._patches = 0
         self.blocks: list[Block] = []
@@ -124,8 +126,8 @@ class Layout:
 
         # A lone block may grow into the empty space around it.
         alone = len(self.blocks) == 1
-        spare = max(0.0, self._space[0] - block.columns) / 2 if alone else 0.0
-        floor = max(block.rows, int(self._space[1] - block.top)) if alone else block.rows
+        spare = max(0.0, self.in_sight[0] - block.columns) / 2 if alone else 0.0
+        floor = max(block.rows, int(self.in_sight[1] - block.top)) if alone else block.rows
         quarters = range(math.ceil(-4 * spare), math.floor(4 * (block.columns - 1 + spare)) + 1)
         for column in sorted((i / 4 for i in quarters), key=lambda column: abs(column - above)):
             apart = all(abs(column - other) >= 1 for other, _ in siblings)

@@ -1,11 +1,12 @@
 import math
+import random
 from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from qtpy.QtCore import QEvent, QPoint, QRectF, QSettings, Qt
+from qtpy.QtCore import QEvent, QPoint, QRect, QRectF, QSettings, Qt
 from qtpy.QtGui import QHelpEvent, QImage, QTextDocument
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QFileDialog, QLabel, QToolTip
@@ -167,11 +168,23 @@ def test_every_card_is_in_sight_and_none_overlap(opened, count):
     assert tree.detail.name == ("Names" if count == 100 else "Cards")
 
 
+def test_cards_that_are_patched_in_stay_in_sight(opened):
+    rng, parents = random.Random(0), bushy(6)
+    inspector = opened(frame(parents))
+    for time in range(1, 150):
+        mover = rng.randint(2, 6)
+        parents[mover] = rng.randrange(1, mover)
+        inspector.feed.waiting.append(frame(parents, time))
+        inspector.poll()
+        tree = inspector.views.tree
+        whole = QRectF(tree.rect().united(QRect(QPoint(), tree.minimumSize())))
+        assert all(whole.contains(tree.card(robot)) for robot in parents)
+
+
 def test_the_cards_stay_put_when_one_robot_changes_parent(opened):
     inspector = opened(frame(TREE))
     before = [inspector.views.tree.card(robot) for robot in TREE]
     feed(inspector, frame(TREE | {4: 3}, 1.0, role={2: "scout"}))
-    inspector.views.tree.settle()
     after = [inspector.views.tree.card(robot) for robot in TREE]
     assert after[:3] == before[:3] and after[3] != before[3]
 

@@ -12,7 +12,6 @@ def click(widget, point=None):
 
 def click_card(inspector, robot):
     tree = inspector.views.tree
-    tree.settle()
     click(tree, tree.card(robot).center().toPoint())
 
 

@@ -29,7 +29,6 @@ def save_hierarchy(tree: Tree, legend: Legend, path: Path, kind: str) -> None:
     """All of it, even what is scrolled out of sight, under a line that sums it up."""
     scene = tree.scene
     assert scene
-    tree.settle()
     title, bounds = words.summary(scene.frame), tree.bounds()
     width = int(max(bounds.width(), width_of(title, 13) + 24))
     size = QSize(width, int(TITLE + bounds.height()) + legend.height_for(scene, width))

@@ -137,7 +137,6 @@ class Inspector(QWidget):
 
     def save_as(self, path: Path, kind: str) -> None:
         """``kind`` is ``window``, for a PNG of everything, or one of the hierarchy's formats."""
-        self.views.tree.settle()
         if kind == "window":
             export.save_window(self, path)
         elif self._pages.currentWidget() is self.waiting:
@@ -147,7 +146,6 @@ class Inspector(QWidget):
 
     def shut_down(self) -> None:
         self.timer.stop()
-        self.views.tree.settle()
         self.controls.attach(None)
         self.feed.close()
 

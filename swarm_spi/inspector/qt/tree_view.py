@@ -1,6 +1,8 @@
 """The hierarchy: each group as a tree of cards."""
 
-from qtpy.QtCore import QEasingCurve, QPointF, QRectF, QSize, Qt, QVariantAnimation
+from functools import reduce
+
+from qtpy.QtCore import QPointF, QRectF, QSize, Qt
 from qtpy.QtGui import QColor, QKeyEvent, QPainterPath, QResizeEvent
 from qtpy.QtWidgets import QFrame, QScrollArea
 
@@ -17,8 +19,8 @@ from swarm_spi.inspector.qt.theme import Theme
 MARGIN, HEADING = 12, 24
 #: Text is hard to read below the first scale, and cards look lost above the second.
 SMALLEST, LARGEST = 0.8, 1.25
-#: Cards glide to new places in this many milliseconds, if there are few enough to draw smoothly.
-GLIDE, MOST_GLIDING = 220, 60
+#: Full cards may shrink this far for the sake of a plainer tree.
+PLAIN_TREE = 0.92
 
 
 class TreeView(QScrollArea):
@@ -48,15 +50,8 @@ class Tree(Canvas):
         self._widths = dict.fromkeys(DETAILS, 0)
         self._scale = 1.0
         self._corner: Point = (0.0, 0.0)
-        #: The top left corner of each card, before scaling: where it is going, and where it was.
-        self._targets: dict[int, Point] = {}
-        self._origins: dict[int, Point] = {}
-        self._glide = QVariantAnimation(self)
-        self._glide.setStartValue(0.0)
-        self._glide.setEndValue(1.0)
-        self._glide.setDuration(GLIDE)
-        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
-        self._glide.valueChanged.connect(self._glided)
+        #: Each robot's card, before scaling.
+        self._cards: dict[int, QRectF] = {}
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def fit_into(self, space: QSize) -> None:
@@ -72,50 +67,33 @@ class Tree(Canvas):
         if self.scene and scene.history is not self.scene.history:
             self.scene = None
             self._start_afresh()
-        frame, detail, origins = scene.frame, self.detail, self._corners()
-        wide_enough = detail.width_for(frame) <= self._card_width
+        frame = scene.frame
+        wide_enough = self.detail.width_for(frame) <= self._card_width
         if not (self._layout and wide_enough and self._layout.patch(frame)):
             self._arrange(frame)
         assert self._layout
-        across, down = self._pitch
-        x, y = self._corner
-        targets = {
-            robot: (x + (block.left + column) * across, y + (block.top + row) * down)
+        (across, down), (x, y) = self._pitch, self._corner
+        size = self._card_width, self.detail.height
+        self._cards = {
+            robot: QRectF(x + (block.left + column) * across, y + (block.top + row) * down, *size)
             for block in self._layout.blocks
             for robot, (column, row) in block.cells.items()
         }
-        if targets != self._targets:
-            self._targets = targets
-            self.settle()
-            if detail is self.detail and len(targets) <= MOST_GLIDING and self.isVisible():
-                self._origins = origins
-                self._glide.start()
         super().display(scene)
-
-    def settle(self) -> None:
-        """Put the cards where they are going."""
-        self._glide.stop()
-        self._origins = {}
 
     def card(self, robot: int) -> QRectF:
         """Where the robot's card is in the widget."""
-        x, y = self._corners()[robot]
-        sizes = x, y, self._card_width, self.detail.height
-        return QRectF(*(size * self._scale for size in sizes))
+        return QRectF(*(size * self._scale for size in self._cards[robot].getRect()))
 
     def robot_at(self, point: QPointF) -> int | None:
-        x, y = point.x() / self._scale, point.y() / self._scale
-        for robot, (left, top) in self._corners().items():
-            if 0 <= x - left <= self._card_width and 0 <= y - top <= self.detail.height:
-                return robot
-        return None
+        return next((robot for robot in self._cards if self.card(robot).contains(point)), None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up to the parent, down to a child, and sideways through all the robots."""
         if not self.scene:
             return
         frame, selected = self.scene.frame, self.scene.selected
-        order = sorted(self._targets, key=lambda robot: self._targets[robot][::-1])
+        order = sorted(self._cards, key=lambda i: (self._cards[i].y(), self._cards[i].x()))
         place = order.index(selected)
         moves = {
             Qt.Key.Key_Up: frame.parents.get(selected),
@@ -132,7 +110,7 @@ class Tree(Canvas):
         """What is drawn on, with a margin, before scaling."""
         whole = QRectF()
         for block in self._layout.blocks if self._layout else ():
-            whole = whole.united(self._outline(block, self._targets))
+            whole = whole.united(self._outline(block))
         return whole.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
     def draw(self, brush: Brush, scene: Scene) -> None:
@@ -141,11 +119,10 @@ class Tree(Canvas):
 
     def draw_unscaled(self, brush: Brush, scene: Scene) -> None:
         assert self._layout
-        theme, frame, corners = brush.theme, scene.frame, self._corners()
-        rects = {i: QRectF(*at, self._card_width, self.detail.height) for i, at in corners.items()}
+        theme, frame, rects = brush.theme, scene.frame, self._cards
         headings = []
         for block in self._layout.blocks:
-            outline = self._outline(block, corners)
+            outline = self._outline(block)
             brush.box(outline, theme.wash, pen(theme.shade(0.1)), 9)
             headings.append((outline, _headings(frame, block)))
         for link in pruned_on_show(scene):
@@ -174,8 +151,7 @@ class Tree(Canvas):
 
     def _start_afresh(self) -> None:
         self._widths = dict.fromkeys(DETAILS, 0)
-        self._layout, self._targets = None, {}
-        self.settle()
+        self._layout = None
         if self.scene:
             self.display(self.scene)
 
@@ -193,8 +169,7 @@ class Tree(Canvas):
                 continue
             # More detail than is on show must fit with room to spare, or the two would alternate.
             least = SMALLEST + 0.06 * (detail.height > shown.height)
-            # Cards can spare some size for a plainer tree; smaller text cannot.
-            enough = least if detail is DETAILS[0] else 1.0
+            enough = PLAIN_TREE if detail is DETAILS[0] else 1.0
             layout = Layout(frame, width / across, height / down, HEADING / down, enough)
             if layout.fit >= least:
                 break
@@ -206,27 +181,15 @@ class Tree(Canvas):
         wide, high = layout.columns * across, layout.rows * down
         spare = max(0.0, width / scale - wide), max(0.0, height / scale - high)
         x = MARGIN / scale + (spare[0] + self.detail.across) / 2
-        self._corner = x, MARGIN / scale + min(spare[1] / 2, down / 2) + 2
+        drop = min(spare[1] / 2, down / 2)
+        self._corner = x, MARGIN / scale + drop + 2
+        layout.in_sight = width / scale / across, (height / scale - drop) / down
         self.setMinimumSize(int(wide * scale) + 2 * MARGIN - 1, int(high * scale) + 2 * MARGIN - 1)
 
-    def _corners(self) -> dict[int, Point]:
-        done = self._glide.currentValue()
-        if not self._origins or done == 1:
-            return self._targets
-        corners = {}
-        for robot, (x, y) in self._targets.items():
-            start_x, start_y = self._origins.get(robot, (x, y))
-            corners[robot] = start_x + (x - start_x) * done, start_y + (y - start_y) * done
-        return corners
-
-    def _glided(self) -> None:
-        self.update()
-
-    def _outline(self, block: Block, corners: dict[int, Point]) -> QRectF:
-        xs, ys = zip(*(corners[robot] for robot in block.cells), strict=True)
-        side, below = self.detail.across / 2 + 2, min(10, self.detail.down - 2)
-        corner = QPointF(max(xs) + self._card_width + side, max(ys) + self.detail.height + below)
-        return QRectF(QPointF(min(xs) - side, min(ys) - HEADING - 2), corner)
+    def _outline(self, block: Block) -> QRectF:
+        whole = reduce(QRectF.united, (self._cards[robot] for robot in block.cells))
+        side = self.detail.across / 2 + 2
+        return whole.adjusted(-side, -HEADING - 2, side, min(10, self.detail.down - 2))
 
     def _elbow(self, parent: QRectF, child: QRectF, stacked: bool) -> QPainterPath:
         """Down, across and down, and into a stacked card from its side."""
