@@ -19,10 +19,20 @@ class Sensor:
     values: tuple[str, ...]
 
     def phrase(self, value: int) -> str:
-        """How a rule says that this sensor has that value: ``food ahead``, ``has_pill``."""
+        """How a rule says that it has that value: ``food ahead``, ``has_pill``, ``s2=7``."""
         if self.values == ("no", "yes"):
             return self.name if value else f"not {self.name}"
-        return f"{self.values[value]} {self.name}"
+        word = self.values[value]
+        return f"{self.name}={word}" if word.isdecimal() else f"{word} {self.name}"
+
+    def denial(self, value: int) -> str:
+        """How it says that this sensor has some other value."""
+        word = self.values[value]
+        if len(self.values) == 2:
+            return self.phrase(1 - value)
+        if word == "nothing":
+            return f"something {self.name}"
+        return f"{self.name}!={word}" if word.isdecimal() else f"no {word} {self.name}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,6 +86,7 @@ class FS(Learner):
         #: The cautions whose conditions hold now.
         self._applicable: list[Regularity] = []
         self._goal = REWARD
+        #: How many steps in a row were penalised or changed nothing.
         self._stuck = 0
         #: The action whose result is awaited.
         self._action: int | None = None
@@ -151,7 +152,7 @@ class FS(Learner):
         return 0.0
 
     def pursuit(self) -> tuple[str, float]:
-        """The sub-goal that the last action served, and the forecast then for the top goal."""
+        """The sub-goal that the last action served, and the forecast for the top goal."""
         rule = self._body.followed
         return self.vocabulary.text(rule.goal if rule else self._goal), self.forecast(self._goal)
 
@@ -257,7 +258,10 @@ class FS(Learner):
     def _choose(
         self, hierarchy: Hierarchy, allowed: list[int], tempting: list[int]
     ) -> tuple[Regularity | None, int]:
-        """The best rule and its action, or no rule and an experiment."""
+        """The best rule and its action, or no rule and an experiment.
+
+        Curiosity may try any of the ``tempting`` actions; all else keeps to the ``allowed``.
+        """
         body, settings = self._body, self._settings
         body.choice = None
         stalled = hierarchy.work()
@@ -268,10 +272,8 @@ class FS(Learner):
         if novel := self._curiosity.most_novel(self._sensed, tempting, action, wait):
             return None, self._random.choice(novel)
         if not rule or action is None or body.time < self._acceptor.restless_until:
-            failed = stalled or rule
-            return None, self._experiment(
-                allowed, body.followed.actions if failed and body.followed else ()
-            )
+            failed = body.followed if stalled or rule else None
+            return None, self._experiment(allowed, failed.actions if failed else ())
         wander = min(settings.epsilon, WANDER * rule.hits / rule.trials) if unsure else 0
         if wander and self._random.random() < wander:
             return None, self._experiment(allowed, [action])

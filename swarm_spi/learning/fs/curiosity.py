@@ -27,8 +27,10 @@ class Curiosity:
         self._met = [[0] * TRIES for _ in theory.evidence]
         #: By action: how many records it had. Fewer means that it has changed, and is new again.
         self._records = [0] * len(theory.evidence)
+        #: By action: how many of its records had been digested at the last ``recount``.
         self._counted = [0] * len(theory.evidence)
         self._recent: deque[tuple[Conjunction, int, Conjunction]] = deque(maxlen=RECENT)
+        #: Empty until it is needed after a ``recount``.
         self._appeal: list[float] = []
 
     def note(self, before: Conjunction, action: int, after: Conjunction) -> None:
@@ -87,6 +89,7 @@ class Curiosity:
         if self._appeal:
             return self._appeal
         commonest = self._theory.commonest()
+        # An untried action starts as if one step in five had revealed something.
         gains, tries = [0.2] * len(self._met), [1] * len(self._met)
         for before, action, after in self._recent:
             tries[action] += 1

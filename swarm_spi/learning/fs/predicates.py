@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from swarm_spi.errors import SettingError
 from swarm_spi.learning.learner import Spaces
 
 #: A set of predicates: those that a goal or a rule asks for, or all that hold at one moment.
@@ -16,6 +17,8 @@ Conjunction = int
 
 REWARD, PENALTY, NO_CHANGE = 1, 2, 4
 OUTCOMES = 3
+#: Memory grows with the square of this. A grid task with the widest view needs about 2,000.
+LARGEST_FRAME = 5000
 
 
 def each(conjunction: Conjunction) -> Iterator[Conjunction]:
@@ -34,8 +37,15 @@ class Vocabulary:
         self.memory = memory
         counts = [len(sensor.values) for sensor in spaces.sensors]
         *firsts, self.values = accumulate(counts, initial=0)
-        #: The number of bits in a frame, and of predicates that are not negations.
+        #: The number of bits in a frame.
         self.frame = self.values + len(spaces.actions)
+        if self.frame > LARGEST_FRAME:
+            raise SettingError(
+                (),
+                f"fs takes at most {LARGEST_FRAME} sensor values and actions, not {self.frame}; "
+                "split a large sensor into several",
+            )
+        #: The number of predicates that are not negations.
         self.size = OUTCOMES + self.frame * (memory + 1)
         #: For each sensor, the predicate that each of its values makes true.
         self.readings = [
@@ -94,13 +104,4 @@ class Vocabulary:
             if index < len(sensor.values):
                 break
             index -= len(sensor.values)
-        if negated and len(sensor.values) == 2 and not age:
-            negated, index = False, 1 - index
-        phrase = sensor.phrase(index)
-        if not negated:
-            return phrase + when
-        if sensor.values == ("no", "yes"):
-            return sensor.phrase(1 - index) + when
-        if sensor.values[index] == "nothing":
-            return f"something {sensor.name}{when}"
-        return f"no {phrase}{when}"
+        return (sensor.denial if negated else sensor.phrase)(index) + when

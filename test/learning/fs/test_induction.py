@@ -38,7 +38,7 @@ def test_a_rule_takes_the_conditions_that_matter_and_no_others():
 
 def test_a_condition_may_be_negated():
     (rule,) = rules_for(lambda lamp, key, dice: dice != 5 and lamp == 0)
-    assert needs(rule) == {"red lamp", "no 6 dice"}
+    assert needs(rule) == {"red lamp", "dice!=6"}
 
 
 def test_luck_earns_no_condition():
