@@ -22,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from support import schedules
 
 #: No constant of the learner was chosen on these seeds.
-FIRST_SEED = 5000
+FIRST_SEED = 6000
 LEARNERS = {
     "random": LearnerChoice("random", True, None),
     "literal": LearnerChoice("chains", True, ChainSettings("literal")),
@@ -71,7 +71,7 @@ def paper(files):
 
 
 @main.command()
-@click.option("--count", default=30)
+@click.option("--count", default=20)
 def generated(count):
     """Random workshops: the share of the gain from random to the best chain of two that is won."""
     shares = {"literal": [], "chains": []}

@@ -28,9 +28,13 @@ OPTIMISM = (3.0, 5.0)
 #: The same after the exploring runs, for a lifelong learner. What is best for one robot depends on
 #: what the others have learned, so it must go on trying a little.
 LIFELONG_OPTIMISM = (0.0, 1.5)
-#: A chain that does not start with the best single rule is the rarer case. It gets this share of
-#: the optimism while exploring, and must be better by this margin to be learned.
-PREFIXED, MARGIN = 0.3, 0.15
+#: The share of that optimism for a rule tried behind the best ones, and for one tried ahead.
+BEHIND_AND_AHEAD = (1.0, 0.3)
+#: Robots that try rules one by one first learn what pays a single robot, such as the nearest
+#: station. The rule that keeps them from crowding there has to go ahead of it.
+LIFELONG_BEHIND_AND_AHEAD = (0.3, 1.3)
+#: A chain that does not start with the best single rule must score this much more to be learned.
+MARGIN = 0.15
 #: Only a chain's latest runs are kept, which show how it does among robots as they are now.
 RUNS_KEPT = 30
 #: Bounds the memory and the cost of estimating. The chain unused for longest is forgotten.
@@ -138,11 +142,13 @@ class Credit(Chains):
     def _variant(self, least: float, most: float) -> Numbers:
         """The most promising chain near the best one, with an optimism in that range."""
         best, estimates = self._best(), self._estimate()
-        options = [each for end in range(len(best) + 1) for each in self._extensions(best[:end])]
-        prefixed = self._prefixed(self._grown(()))
-        shares = [1.0] * (1 + len(options)) + [PREFIXED if self.exploring else 1.0] * len(prefixed)
-        options = [best, *options, *prefixed]
-        optimism = [share * self._random.uniform(least, most) for share in shares]
+        behind, ahead = LIFELONG_BEHIND_AND_AHEAD if self.lifelong else BEHIND_AND_AHEAD
+        shares = dict.fromkeys(self._extensions(()), 1.0)
+        for end in range(1, len(best) + 1):
+            shares |= dict.fromkeys(self._extensions(best[:end]), behind)
+        shares |= dict.fromkeys(self._prefixed(self._grown(())), ahead) | {best: 1.0}
+        options = list(shares)
+        optimism = [share * self._random.uniform(least, most) for share in shares.values()]
         doubt = np.sqrt(estimates.covariance(options).diagonal())
         return options[int((estimates.means(options) + doubt * optimism).argmax())]
 
