@@ -115,8 +115,8 @@ class Office:
 
     def review(self, rule: Regularity, achieved: bool) -> None:
         if achieved:
-            if not self.plan:
-                self._try([()])
+            if self._is_under_way():
+                self._try([self.plan[: self._reached]] if self._reached or not self.plan else [])
             for plan in dict.fromkeys(self._in_doubt + self._on_trial):
                 self._plans.count_hit(self.role, plan)
         self._on_trial = []
@@ -182,8 +182,13 @@ class Office:
             self._result_step = self._hands.steps
             self._recent = _extended(self._recent, branch)
             # Whatever came just before may have mattered too, so it is tried along with the plan.
-            # The tail of a plan that works is not: it would be credited with what the whole does.
-            self._try(_tails(self._recent, self._reached if self._rule.hits else 1))
+            # The parts of a plan that works are not: only a try of their own can judge them.
+            shortest = len(self.plan) if self._rule.hits else 1
+            self._try([] if self._is_under_way() else _tails(self._recent, shortest))
+
+    def _is_under_way(self) -> bool:
+        """Whether it acts alone, or is part of the way through a plan that works."""
+        return not self.plan or (self._rule.hits > 0 and self._reached < len(self.plan))
 
     def _give_up(self) -> None:
         """A failed sub-goal may be bad luck, and says nothing of the order. A second counts."""

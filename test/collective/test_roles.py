@@ -6,6 +6,7 @@ import pytest
 from support.network import LOSSLESS, ROUGH, SPACING, clique, disc, line
 from support.roles import DEEP, FLAT, Company, chart
 
+from swarm_spi.collective.briefing import Tally
 from swarm_spi.radio import RadioSettings
 
 MUDDLED = RadioSettings(loss=0.3, delay=3, duplicates=0.3)
@@ -104,9 +105,17 @@ def test_a_sub_goal_that_cannot_be_reached_is_given_up():
     assert company.run(1000).tally(company.leader(), "a").misses > before.misses + 1
 
 
+def test_a_useless_last_sub_goal_is_dropped_from_a_plan_that_works():
+    company = staffed(clique(5))
+    plans = company.roles(company.leader()).plans
+    plans.merge(Tally(3, 3, 0, 0, tuple(map(company.chart.names.index, "cabd"))))
+    company.ticks_until(lambda: company.lock.opened >= 20, limit=5000)
+    assert [rule.subgoals for rule in plans.rules()] == [("c here", "a here", "b here")]
+
+
 def test_a_new_order_is_learned():
     company = practised(clique(5))
-    company.lock.order, company.lock.opened = "dba", company.lock.opened
+    company.lock.order = "dba"
     opened = company.lock.opened
     company.ticks_until(lambda: company.lock.opened >= opened + 10, limit=5000)
     assert company.roles(company.leader()).plans.rules()[0].subgoals[0] == "d here"
