@@ -14,8 +14,8 @@ from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary
 
 MOST_RULES = 6
 MOST_CONDITIONS = 5
-#: A rule that fails less often than this is left as it is.
-GOOD_ENOUGH = 0.03
+#: A condition that raises a probability by a smaller share is not worth reading.
+LEAST_GAIN = 0.03
 #: Among n cases a condition must reach the level STRICTNESS / n². A few cases allow only a guess,
 #: which beats having no rule; many cases are asked often, and would yield flukes at a fixed level.
 STRICTNESS = 50
@@ -94,7 +94,7 @@ def _best_condition(
     """The predicate to add to a rule that covers these cases, or 0 if none earns its place."""
     successes = cases & reached
     all_trials, all_hits = cases.bit_count(), successes.bit_count()
-    if all_hits >= all_trials * (1 - GOOD_ENOUGH):
+    if all_hits >= all_trials * (1 - LEAST_GAIN):
         return 0
     level = min(significance, STRICTNESS / all_trials**2)
     # The present is searched first: the past must explain what the present cannot.
@@ -118,7 +118,8 @@ def _best_condition(
             if hits * all_trials < trials * all_hits:
                 predicate = vocabulary.negation(predicate)
                 hits, trials = all_hits - hits, all_trials - trials
-            if fisher(hits, trials, all_hits, all_trials) <= level:
+            gains = hits * all_trials * (1 - LEAST_GAIN) >= all_hits * trials
+            if gains and fisher(hits, trials, all_hits, all_trials) <= level:
                 return predicate
         level *= PAST_LEVEL
         if all_trials < PAST_CASES:
