@@ -54,7 +54,7 @@ DETAILS = (CARDS, COMPACT, NAMES)
 
 
 def is_weak(quality: float | None) -> bool:
-    return quality is not None and quality < WEAK
+    return quality is not None and round(quality, 2) < WEAK
 
 
 def link_pen(theme: Theme, quality: float | None, *, chosen: bool = False) -> QPen:
