@@ -74,5 +74,6 @@ def _data(root: str, frame: Frame, roster: Roster) -> dict[str, object]:
 
 
 def _unheard(frame: Frame, roster: Roster) -> list[str]:
-    missing = sorted({*roster, *frame.unheard} - frame.robots.keys())
+    """The arena knows best who takes part, since ``--set`` may have changed the scenario."""
+    missing = frame.unheard if frame.snapshot.arena else sorted(roster.keys() - frame.robots.keys())
     return [roster.get(robot, frame.name(robot)) for robot in missing]

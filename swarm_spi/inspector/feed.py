@@ -32,8 +32,8 @@ class Feed(ABC):
     exhausted = False
     #: What the user should know about the source.
     notice = ""
-    #: What to say while there is no frame.
-    absence = ""
+    #: Where frames are looked for, to say while there are none.
+    listening = ""
     #: For the chosen swarm, if it can be given orders.
     remote: Remote | None = None
 

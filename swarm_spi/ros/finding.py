@@ -101,7 +101,7 @@ def snapshots(watch: Watch) -> Generator[Snapshot, None, None]:
         time.sleep(PERIOD)
 
 
-def settled(run: Iterator[Snapshot], roster: Iterable[int]) -> Snapshot:
+def settled(run: Iterator[Snapshot]) -> Snapshot:
     """The first snapshot with the arena and every robot in it, or after which no more turn up."""
     count, grown = 0, 0.0
     while True:
@@ -109,6 +109,6 @@ def settled(run: Iterator[Snapshot], roster: Iterable[int]) -> Snapshot:
         heard, arena = {robot.id for robot in snapshot.robots}, snapshot.arena
         if len(heard) > count:
             count, grown = len(heard), snapshot.time
-        whole = arena and heard.union(arena.down) >= {*roster, *arena.robots}
+        whole = arena and heard.union(arena.down) >= set(arena.robots)
         if whole or snapshot.time - grown > SETTLING:
             return snapshot

@@ -34,7 +34,7 @@ class Live(Feed):
 
     def __init__(self, context: Context | None = None) -> None:
         self.node = watcher("inspector", context)
-        self.absence = f"Listening in {listening_for()}"
+        self.listening = listening_for()
         self._began = time.monotonic()
         self._swarm = ""
         self._ends: tuple[Watch, RuleAsker] | None = None

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 
 import pytest
 import yaml
@@ -16,6 +17,7 @@ from swarm_spi.files import SHARE
 from swarm_spi.recording import Recording
 from swarm_spi.ros.diagnostics import diagnosis
 from swarm_spi.ros.markers import markers
+from swarm_spi.ros.rules import RuleAsker
 from swarm_spi.ros.topics import RawInbox
 
 
@@ -101,6 +103,19 @@ def test_each_live_robot_is_on_the_diagnostics_topic(running):
     report = heard(DiagnosticArray, "/diagnostics")
     assert [one.name for one in report.status] == [f"swarm/sim/shown/r{i}" for i in (1, 2, 3)]
     assert report.header.stamp.sec > 0
+
+
+def test_a_learner_that_fails_to_list_its_rules_does_not_end_its_robot(tmp_path):
+    script = "from swarm_spi import cli, robot; robot.Robot.rules = lambda _: 1 / 0; cli.main()"
+    words = "node", "robots", "r1", "--ros-args", "-p", "scenario:=pills"
+    with (
+        (log := tmp_path / "log").open("w") as errors,
+        started(sys.executable, "-c", script, *words, stderr=errors) as process,
+        ros_node() as node,
+    ):
+        asker = RuleAsker(node, "/swarm/sim/pills")
+        eventually(lambda: asker.ask(1) or log.read_text().count("r1 cannot tell its rules") > 1)
+        assert process.poll() is None
 
 
 def test_a_stopped_or_troubled_robot_is_a_warning():

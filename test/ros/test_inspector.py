@@ -83,7 +83,7 @@ def test_a_session_from_no_swarm_to_a_new_leader(qapp, node, tmp_path):
     with opened(node) as inspector:
         assert inspector.waiting.isVisible() and not inspector.controls.isEnabled()
         assert (
-            f"domain {os.environ['ROS_DOMAIN_ID']}, /swarm/sim/*/status" in inspector.feed.absence
+            f"domain {os.environ['ROS_DOMAIN_ID']}, /swarm/sim/*/status" in inspector.feed.listening
         )
         with swarm(tmp_path, "session") as processes:
             leader = until(lambda: one_tree(inspector, 3))

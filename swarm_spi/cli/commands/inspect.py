@@ -56,11 +56,13 @@ def command(
         if recording:
             feed = Replay(recording, root)
         else:
-            from swarm_spi.ros.finding import joining
+            from swarm_spi.ros.finding import joining, listening_for
             from swarm_spi.ros.inspection import Live
 
             cleanup.enter_context(joining(name, real=real))
             feed = Live()
+            if name:
+                feed.listening = listening_for(name, [real])
         app = window.application(theme, on_screen=not (screenshot or export))
         inspector = Inspector(feed, root)
         cleanup.callback(inspector.shut_down)

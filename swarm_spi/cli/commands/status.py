@@ -42,4 +42,4 @@ def command(
             if watch or record:
                 standing.follow(root, run, roster, as_json=as_json)
             else:
-                standing.show(root, settled(run, roster), roster, as_json=as_json)
+                standing.show(root, settled(run), roster, as_json=as_json)

@@ -140,7 +140,9 @@ class Inspector(QWidget):
         if kind == "window":
             export.save_window(self, path)
         elif self._pages.currentWidget() is self.waiting:
-            raise SwarmError(f"no robot was heard, so there is no hierarchy. {self.feed.absence}")
+            raise SwarmError(
+                f"no robot was heard, so there is no hierarchy ({self.feed.listening})"
+            )
         else:
             export.save_hierarchy(self.views.tree, self.views.legends[0], path, kind)
 

@@ -28,7 +28,7 @@ class Waiting(QWidget):
             command.setFont(font)
             command.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             start = Label("To start a swarm, run this in a terminal:")
-            labels += [Label(feed.absence), start, command, Label(ADVICE)]
+            labels += [Label(f"Listening in {feed.listening}"), start, command, Label(ADVICE)]
         column = QVBoxLayout(self)
         column.setSpacing(18)
         column.addStretch(2)
