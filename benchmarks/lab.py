@@ -51,7 +51,7 @@ class Stopwatch:
 
 
 @cli.command()
-@click.option("--repeats", default=5, show_default=True)
+@click.option("--repeats", default=3, show_default=True)
 def stops(repeats):
     """Seconds from each fault to the zero that ends all motion, against a controller."""
     stay_on_this_machine()

@@ -10,7 +10,7 @@ from typing import Any
 
 from swarm_spi.errors import SwarmError
 
-#: 40 MiB in all, which holds several battery charges.
+#: 40 MiB in all, which holds about four hours.
 FILE_SIZE, FILES = 2**23, 5
 
 

@@ -10,8 +10,8 @@ from collections import deque
 
 from swarm_spi.floor.orders import PAUSE, START, STOP, Order, new_id
 
-#: Seconds of silence that halt a robot. The rest of 2 s is for the halt to reach the wheels.
-DEAD_MAN = 1.7
+#: Seconds of silence that halt a robot. The rest of 2 s is for the wheels to hear and brake.
+DEAD_MAN = 1.5
 UNSTARTED = "waiting for `swarm-spi start --real`"
 UNHEARD = "`swarm-spi start` is not heard"
 HOLDS = {PAUSE: "paused by the operator", STOP: "stopped by the operator"}

@@ -33,8 +33,7 @@ class RealHostNode(HostNode):
     def __init__(self, runtime: Runtime, name: str) -> None:
         super().__init__(runtime, [name])
         assert isinstance(self.body, DrivingBody)
-        self.id = runtime.scenario.robot(name).id
-        self.driven = self.body.robots[self.id]
+        [self.driven] = self.body.robots.values()
         self.career = Career(runtime.scenario, name, self.host)
         path = self.career.archive.home / f"{name}.log"
         self.log = runtime.cleanup.enter_context(closing(Logbook(path)))
@@ -62,16 +61,10 @@ class RealRobot(Obedience):
     def __init__(self, runtime: Runtime, name: str) -> None:
         scenario, node = runtime.scenario, RealHostNode(runtime, name)
         super().__init__(runtime, node.body, node.nodes, lambda i: node.status(node.host.robots[i]))
-        self._id, self._driven, self._career, self._log = (
-            node.id,
-            node.driven,
-            node.career,
-            node.log,
-        )
+        self._driven, self._career, self._log = node.driven, node.career, node.log
         self._driver, self._has_company = node.driven.pilot.driver, len(scenario.roster) > 1
-        self._hazards = Hazards(
-            runtime.node, scenario.robot(name).model, scenario.floor.low_battery
-        )
+        model = scenario.robot(name).model
+        self._hazards = Hazards(runtime.node, model, scenario.floor.low_battery)
         self._lessons = runtime.inbox(lesson_topic(name))
         archive = self._career.archive
         last = archive.recall(Whereabouts, archive.home)

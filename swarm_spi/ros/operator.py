@@ -19,7 +19,7 @@ from swarm_spi.wire.names import topic_root
 
 ORDERS = Topic("orders", Order, STREAM)
 REPORTS = Topic("reports", Report, STREAM)
-#: Seconds between two repeats of an order: a robot bears the loss of seven in a row.
+#: Seconds between two repeats of an order: a robot bears the loss of six in a row.
 PERIOD = 0.15
 
 

@@ -67,7 +67,7 @@ def test_silence_halts_within_two_seconds_and_the_same_start_resumes():
     room = Room()
     desk = room.give(START)
     assert (room.holds, desk.unconfirmed(["r1", "r2"], room.now)) == (["", ""], {})
-    room.now += 1.8
+    room.now += 1.6
     assert room.holds == [UNHEARD] * 2
     room.run(0.1)
     assert room.holds == ["", ""]

@@ -67,7 +67,8 @@ class Bench:
         """A command on the scenario, in the background."""
         command = Process(verb, (*COMMAND, verb, self.file, *words)).tethered
         child = self._stack.enter_context(started(*command, **options))
-        self._stack.callback(_end, child)
+        if verb in ("robot", "run"):
+            self._stack.callback(_end, child)
         return child
 
     def run(self, verb, *words):
@@ -160,7 +161,7 @@ def process_of(supervisor, part):
 
 
 def _end(child):
-    """Gently, so that a robot's own processes have gone too when the next test begins."""
+    """Gently, so that its own processes have gone too when the next test begins."""
     child.send_signal(signal.SIGCONT)
     child.terminate()
     child.wait(30)
