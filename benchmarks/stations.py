@@ -129,21 +129,21 @@ def best_of_two(scenario):
 
 @main.command()
 @click.option("--seeds", default=5)
-def depots(seeds):
+@click.option("--corners", is_flag=True, help="Stations in two corners, not on the lattice.")
+def depots(seeds, corners):
     """Waiting time per visit over whole runs, exploring included."""
     variants = {
         "random": ["learner=random", "hierarchy=false"],
         "nearest": ["learner=scripted", "hierarchy=false"],
         "chains": [],
-        "chains, not pooled": ["learner.share=false"],
-        "chains, 30% loss": ["radio.loss=0.3"],
     }
-    corners = {f"corners, {k}": [*v, f"task.stations={CORNERS}"] for k, v in variants.items()}
-    for label, changes in (*variants.items(), *list(corners.items())[:3]):
-        times = [
-            Swarm(load("depots", [f"seed={seed}", *changes])).run().arena.figures["waiting_time"]
+    layout = f"task.stations={CORNERS if corners else []}"
+    for label, changes in variants.items():
+        swarms = (
+            Swarm(load("depots", [f"seed={seed}", layout, *changes]))
             for seed in range(FIRST_SEED, FIRST_SEED + seeds)
-        ]
+        )
+        times = [swarm.run().arena.figures["waiting_time"] for swarm in swarms]
         print(f"{label:20} {fmean(times):5.1f}  ({min(times):.1f} to {max(times):.1f})", flush=True)
 
 

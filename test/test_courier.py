@@ -1,5 +1,7 @@
 """The depots task, through ordinary robots and their radio."""
 
+import pytest
+
 from swarm_spi.scenario import load
 from swarm_spi.sim.swarm import Swarm
 
@@ -12,6 +14,7 @@ def waiting_time(run):
     return run.run().arena.figures["waiting_time"]
 
 
+@pytest.mark.timeout(600)
 def test_the_learned_chain_halves_random_waiting_and_beats_the_nearest_station():
     learning = swarm()
     learned = waiting_time(learning)
