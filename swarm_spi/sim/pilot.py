@@ -103,15 +103,16 @@ class Pilot:
             self._moving = False
             return self._finish(blocked=driver.outcome is Outcome.BLOCKED)
         self._ticks_waited += 1
+        over = self._ticks_waited >= self._ticks_to_stand
         if self._order.action not in list(Move):
-            over = self._ticks_waited >= self._ticks_to_stand
             return self._finish(blocked=False) if over else None
         move = Move(self._order.action)
         if move is Move.FORWARD:
             is_open = driver.can_advance and not self._wall_ahead
             answer = self.claims.claim(driver.ahead) if is_open else Answer.REFUSED
             if answer is not Answer.GRANTED:
-                return None if answer is Answer.WAIT else self._finish(blocked=True)
+                # It asks for as long as the move would take: the other robot may be leaving.
+                return self._finish(blocked=True) if over and answer is Answer.REFUSED else None
         driver.begin(move)
         self._moving, self._ticks_waited = True, 0
         return None

@@ -124,6 +124,14 @@ def test_of_two_robots_bound_for_one_cell_one_is_blocked_and_sees_why():
     assert [views[1][AHEAD] for views in seen] == [ROBOT, ROBOT]
 
 
+def test_a_robot_follows_one_that_is_leaving_without_losing_a_step():
+    fleet = Fleet(scenario_of((2, 2, 0), (3, 2, 0)))
+    fleet.command(1, STAY, FORWARD)
+    fleet.command(2, FORWARD)
+    fleet.until_step(2)
+    assert fleet.arena.world.cells == [(3, 2), (4, 2)]
+
+
 def test_a_tasks_further_sensors_and_items_pass_through():
     fleet = Fleet(scenario_of((2, 2, 0), task={"name": "pills", "pills": 0}))
     fleet.arena.world.put(FIRST_ITEM + 1, (3, 2))
@@ -132,9 +140,10 @@ def test_a_tasks_further_sensors_and_items_pass_through():
     assert (seen[0][AHEAD], seen[0][-1], seen[1][-1]) == (FIRST_ITEM + 1, 0, 1)
 
 
-def test_standing_still_lasts_about_as_long_as_a_move():
-    fleet = Fleet(scenario_of((2, 2, 0)))
-    fleet.command(1)
+@pytest.mark.parametrize("action", [STAY, FORWARD])
+def test_standing_still_or_being_blocked_lasts_about_as_long_as_a_move(action):
+    fleet = Fleet(scenario_of((1, 2, 2)))
+    fleet.command(1, *[action] * 5)
     fleet.until_step(5)
     assert 5 * 0.6 / 0.22 < fleet.rigs[1].base.time < 20
 
