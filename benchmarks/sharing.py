@@ -63,20 +63,23 @@ def rewards(seeds):
 
 @main.command()
 @seeds_option(5)
-def newcomer(seeds):
+@click.option("--set", "overrides", multiple=True, help="A change to the scenario.")
+def newcomer(seeds, overrides):
     """A rebooted robot's reward rate as a share of the others'. A step takes a second."""
-    reboots = [(200 + 50 * n, n % 10) for n in range(20)]
-    faults = ", ".join(f"{{step: {step}, do: reboot, robots: r{n + 1}}}" for step, n in reboots)
-    windows = [(0, 10), (10, 30), (30, 50)]
-    row("", *(f"{first} to {last} s" for first, last in windows))
-    for override in "learner.share=false", "radio.loss=0", "radio.loss=0.3":
-        own, others = np.zeros(50), np.zeros(50)
-        for seed in seeds:
-            eaten = food(seed, override, "steps=1200", f"faults=[{faults}]")
-            for step, robot in reboots:
-                own += eaten[step : step + 50, robot]
-                others += np.delete(eaten[step : step + 50], robot, axis=1).mean(axis=1)
-        row(override, *(f"{own[a:b].sum() / others[a:b].sum():.0%}" for a, b in windows))
+    reboots = {300 + 60 * n: [2 * n % 10, (2 * n + 1) % 10] for n in range(15)}
+    faults = [
+        f"{{step: {step}, do: reboot, robots: [r{one + 1}, r{other + 1}]}}"
+        for step, (one, other) in reboots.items()
+    ]
+    own, others = np.zeros(60), np.zeros(60)
+    for seed in seeds:
+        eaten = food(seed, *overrides, "steps=1200", f"faults=[{', '.join(faults)}]")
+        for step, robots in reboots.items():
+            own += eaten[step : step + 60, robots].mean(axis=1)
+            others += np.delete(eaten[step : step + 60], robots, axis=1).mean(axis=1)
+    windows = (0, 30), (30, 60)
+    row(*(f"{first} to {last} s" for first, last in windows))
+    row(*(f"{own[a:b].sum() / others[a:b].sum():.0%}" for a, b in windows))
 
 
 @main.command()

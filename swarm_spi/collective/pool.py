@@ -1,13 +1,13 @@
 """Shared evidence: every robot learns from the experience of the others.
 
 A robot broadcasts its own experiences and takes in any that it hears. The inner robots of the tree
-pass on what is new to them, and tell their past to a parent or child that knows much less.
+pass on what is new to them, and any robot teaches a parent or child that knows much less.
 An experience keeps one name wherever it goes, and a ledger of those names decides what is new, so
 nothing depends on the tree standing still.
 """
 
+import heapq
 import math
-import random
 import zlib
 from collections import deque
 from collections.abc import Mapping
@@ -29,8 +29,8 @@ ROOM, PACKETS_PER_SECOND = 812, 2
 INTAKE = 10
 #: A robot that has fallen short of that may catch up at this many per step, by up to the backlog.
 CATCH_UP, BACKLOG = 50, 1000
-#: Experiences kept for newcomers. One is told them until it knows half as many.
-HISTORY = 2 * BACKLOG
+#: Packets in a row with no newcomer heard, after which the next one is taught from the start.
+RECESS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +60,15 @@ class Pool:
         self._pause = math.ceil(rate / PACKETS_PER_SECOND)
         self._quiet = 0
         self._origin, self._serial = tag(member.id, member.boot), 0
-        self._random = random.Random(self._origin)
         self._ledger = Ledger()
         self._credit = BACKLOG
         self._inbox: list[bytes] = []
         self._own: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
         self._relay: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
-        self._history: deque[Experience] = deque(maxlen=HISTORY)
+        self._known = self._recess = 0
+        #: A heap of the experiences from earliest in their robots' lives, the latest on top.
+        self._primer: list[tuple[int, int, bytes]] = []
+        self._lesson: deque[Experience] = deque()
         self._stepped = self._newcomer = False
         #: Why some evidence was not shared, by cause.
         self.problems: dict[str, str] = {}
@@ -88,7 +90,7 @@ class Pool:
             self._serial += 1
             experience = Experience(self._origin, self._serial % 2**32, record)
             self._own.append(experience)
-            self._history.append(experience)
+            self._remember(experience)
 
     def receive(self, sender: int, evidence: Evidence) -> None:
         """Take whatever the radio delivered: late, twice, out of order."""
@@ -96,7 +98,7 @@ class Pool:
             self.problems["kind"] = f"shares nothing with robot {sender}: its learner differs"
             return
         # Neighbours in step differ by what is on its way, which is less than a packet.
-        if 2 * evidence.known + MOST_EXPERIENCES < len(self._history):
+        if 2 * evidence.known + MOST_EXPERIENCES < self._known:
             self._newcomer |= sender == self._member.parent or sender in self._member.children
         inbox, enter = self._inbox, self._ledger.enter
         allowed = min(self._credit, CATCH_UP)
@@ -106,7 +108,7 @@ class Pool:
             if experience.origin != self._origin and enter(experience.origin, experience.serial):
                 inbox.append(experience.record)
                 self._relay.append(experience)
-                self._history.append(experience)
+                self._remember(experience)
 
     def tick(self) -> Evidence | None:
         """What to broadcast in this period, if anything."""
@@ -115,12 +117,15 @@ class Pool:
             return None
         if len(self._member.children) + (self._member.parent is not None) < 2:
             self._relay.clear()
+        self._recess = 0 if self._newcomer else self._recess + 1
+        if self._recess == RECESS:
+            self._lesson.clear()
         batch = self._batch()
         # A robot that has nothing to tell still says, once a step, how little it knows.
         if not (batch or self._stepped):
             return None
         self._quiet, self._stepped, self._newcomer = self._pause, False, False
-        return Evidence(self._signature, len(self._history), batch)
+        return Evidence(self._signature, self._known, batch)
 
     def state(self) -> dict[str, Any]:
         return {"counted": [*self._ledger.latest, (self._origin, self._serial % 2**32)]}
@@ -132,11 +137,25 @@ class Pool:
         # A simulation repeats its boots, but what happens after loading is new.
         self._origin = zlib.crc32(repr(counted).encode(), self._origin)
 
+    def _remember(self, experience: Experience) -> None:
+        """Keep what robots did while they still experimented, since that teaches most.
+
+        A practised robot makes no mistakes, so its experience warns a newcomer of none.
+        """
+        self._known = min(self._known + 1, 2 * BACKLOG)
+        keep = heapq.heappush if len(self._primer) < BACKLOG else heapq.heappushpop
+        keep(self._primer, (-experience.serial, experience.origin, experience.record))
+
     def _batch(self) -> tuple[Experience, ...]:
-        """As much as fits: first our own, then what we pass on, then the past."""
+        """As much as fits: first our own, then what we pass on, then a newcomer's lesson."""
         queues = [self._own, self._relay]
         if self._newcomer:
-            queues.append(deque(self._random.sample(self._history, MOST_EXPERIENCES)))
+            if not self._lesson:
+                earliest = sorted(self._primer, reverse=True)
+                self._lesson.extend(
+                    Experience(origin, -n, record) for n, origin, record in earliest
+                )
+            queues.append(self._lesson)
         batch: list[Experience] = []
         room = ROOM
         for queue in queues:

@@ -70,10 +70,12 @@ def test_ten_robots_in_a_line_all_get_everything():
     assert all(everything <= robot.counted.keys() for robot in network.services.values())
 
 
-def test_a_newcomer_is_told_the_past():
+def test_a_newcomer_is_taught_first_what_the_others_lived_through_first():
     network = Network(clique(4), service=Diarist).run(2500)
     network.boot(9, (0.0, 0.0))
-    assert len(network.run(150).services[9].counted) > 700
+    taught = network.run(150).services[9].counted
+    assert len(taught) > 700
+    assert all(taught.keys() >= set(network.services[robot].own[:100]) for robot in (1, 2, 3, 4))
 
 
 @pytest.mark.parametrize("size", [10, 40])
