@@ -1,9 +1,9 @@
 # The demo of `make gazebo`: team on six mixed TurtleBots, who lose their leader halfway.
 name: gazebo
-steps: 80
+steps: 160
 task: {name: team, size: [13, 11], pads: 3, cell: 0.6, exclusive: true}
 radio: {range: 8.0}
-gazebo: {speed: 2.0}
+gazebo: {speed: 3.0}
 robots:
   - {name: burger1, model: tb3_burger}
   - {name: burger2, model: tb3_burger}
@@ -18,4 +18,4 @@ roles:
   - {name: blue, goal: blue pressed}
   - {name: yellow, goal: yellow pressed}
 faults:
-  - {step: 40, do: kill, robots: leader}
+  - {step: 80, do: kill, robots: leader}
