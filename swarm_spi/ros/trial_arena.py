@@ -65,6 +65,8 @@ class TrialArenaNode:
     def _tell(self) -> None:
         scorer = self._scorer
         scorer.snapshot = self._watch.snapshot()
+        if scorer.is_finished:  # whoever hears that may switch the laptop off
+            self._save()
         self._states.send(scorer.arena.state(scorer.is_finished))
         self._reports.send(replace(self._report, trial=scorer.trial, finished=scorer.is_finished))
 
