@@ -47,7 +47,7 @@ def simulate(robots):
 
 def endless(snapshots):
     for step, snapshot in enumerate(cycle(snapshots), 1):
-        episodes = (20.0,) * (step // EPISODE + 1)
+        episodes = tuple(20 + number / 100 for number in range(step // EPISODE + 1))
         rewards = tuple(0.2 * step + reward for reward in snapshot.arena.rewards)
         arena = replace(
             snapshot.arena, step=step, finished=False, episodes=episodes, rewards=rewards

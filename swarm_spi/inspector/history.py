@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections import deque
+from dataclasses import replace
 
 from swarm_spi.inspector.events import Chronicle, Event, restarted
 from swarm_spi.inspector.frame import Frame, role_name
 
 MOST_EVENTS, MOST_ROLES = 2000, 100
-#: What a frame weighs beyond its robots' statuses, in statuses: mostly the arena's items.
-OVERHEAD = 10
+#: What a frame weighs beyond its robots and items, and how many items weigh one, in statuses.
+OVERHEAD, ITEMS = 10, 50
 
 
 class History:
@@ -44,8 +45,10 @@ class History:
         self.events.extend(self._chronicle.add(frame))
         if self.latest and not (self.latest.parents or frame.parents):
             self._recent.pop()  # or a swarm that has ended would crowd out its own past
+        elif self.latest and frame.snapshot.arena and not restarted(self.latest, frame):
+            self._recent[-1] = _without_episodes(self.latest)
         self._recent.append(frame)
-        half = max(2, self._room // 2 // (len(frame.robots) + OVERHEAD))
+        half = max(2, self._room // 2 // _weight(frame))
         while len(self._recent) > half:
             oldest = self._recent.popleft()
             if self._aged % self._stride == 0:
@@ -65,3 +68,16 @@ class History:
         bounds = [float("-inf"), *self._starts, float("inf")]
         after = bisect_right(bounds, frame.time)
         return [other for other in self.frames if bounds[after - 1] <= other.time < bounds[after]]
+
+
+def _weight(frame: Frame) -> int:
+    kinds = frame.snapshot.arena.items if frame.snapshot.arena else ()
+    return OVERHEAD + len(frame.robots) + sum(len(items.columns) for items in kinds) // ITEMS
+
+
+def _without_episodes(frame: Frame) -> Frame:
+    """That list grows all through a run, and the run's last frame has the whole of it."""
+    arena = frame.snapshot.arena
+    if not (arena and arena.episodes):
+        return frame
+    return replace(frame, snapshot=replace(frame.snapshot, arena=replace(arena, episodes=())))

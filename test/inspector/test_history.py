@@ -5,6 +5,7 @@ from support.inspector import arena, bushy, frame
 
 from swarm_spi.inspector import reward
 from swarm_spi.inspector.history import MOST_EVENTS, MOST_ROLES, OVERHEAD, History
+from swarm_spi.status import Items
 
 
 def test_an_hour_is_kept_in_bounded_room_whole_at_the_end_and_evenly_before():
@@ -33,6 +34,20 @@ def test_runs_are_told_apart():
         history.add(frame({1: 0}, time, world=arena(step)))
     assert [kept.step for kept in history.run_of(history.at(1))] == [1, 2, 3]
     assert [kept.step for kept in history.run_of(history.latest)] == [0, 1]
+
+
+def test_only_the_last_frame_of_each_run_keeps_the_growing_list_of_episodes():
+    history = History(room=1000)
+    for time, step in enumerate([100, 200, 300, 100, 200]):
+        history.add(frame({1: 0}, time, world=arena(step, episodes=(1.0,) * (step // 100))))
+    assert [len(kept.snapshot.arena.episodes) for kept in history.frames] == [0, 0, 3, 0, 2]
+
+
+def test_a_large_world_is_kept_in_fewer_frames():
+    history, food = History(room=1000), Items("food", (1,) * 10_000, (1,) * 10_000)
+    for time in range(50):
+        history.add(frame({1: 0}, time, world=arena(time, items=(food,))))
+    assert len(history.frames) <= 4
 
 
 def test_a_late_joiner_charts_the_reward_from_the_start():
