@@ -117,7 +117,8 @@ class LinkTable:
 
     def _contest(self, beacon: Beacon, boot: int, counter: int, heard_at: int) -> Drop | None:
         """Judge a beacon against another boot of its id that is still heard. None if it wins."""
-        if not self.twins.overlap((beacon.id, beacon.boot), self.now, heard_at):
+        pair = frozenset([(beacon.id, beacon.boot), (beacon.id, boot)])
+        if not self.twins.overlap(pair, self.now, heard_at):
             return Drop.STALE
         loses = yields(beacon.boot, beacon.counter, boot, counter)
         self.twins.witness((beacon.id, beacon.boot if loses else boot), self.now)

@@ -1,5 +1,7 @@
 """Two running robots with one id: telling them from a reboot, and which of them stands aside."""
 
+from typing import TypeVar
+
 from swarm_spi.hierarchy.beacon import MOST_NEIGHBOURS
 from swarm_spi.hierarchy.silence import LONGEST_HOLD
 
@@ -7,6 +9,8 @@ from swarm_spi.hierarchy.silence import LONGEST_HOLD
 OVERLAP = 15
 
 Boot = tuple[int, int]  # (id, boot)
+Pair = frozenset[Boot]
+Key = TypeVar("Key")
 
 
 def yields(boot: int, counter: int, other_boot: int, other_counter: int) -> bool:
@@ -20,16 +24,16 @@ class Twins:
     """The twins that one robot knows of, each for ``LONGEST_HOLD`` ticks after the last sign."""
 
     def __init__(self) -> None:
-        self._suspected_since: dict[Boot, int] = {}
-        self._suspects: dict[Boot, int] = {}
+        self._suspected_since: dict[Pair, int] = {}
+        self._suspects: dict[Pair, int] = {}
         self._witnessed: dict[Boot, int] = {}
         self.aside: dict[Boot, int] = {}
 
-    def overlap(self, namesake: Boot, now: int, incumbent_heard_at: int) -> bool:
-        """Note a second boot of an id. True if both have been heard for too long for a reboot."""
-        if not _note(self._suspects, namesake, now):
+    def overlap(self, pair: Pair, now: int, incumbent_heard_at: int) -> bool:
+        """Note two boots of one id. True if both have been heard for too long for a reboot."""
+        if not _note(self._suspects, pair, now):
             return False
-        return incumbent_heard_at - self._suspected_since.setdefault(namesake, now) > OVERLAP
+        return incumbent_heard_at - self._suspected_since.setdefault(pair, now) > OVERLAP
 
     def witness(self, loser: Boot, now: int) -> None:
         """This robot hears both twins itself, and will tell its neighbours."""
@@ -45,14 +49,17 @@ class Twins:
 
     def forget(self, now: int) -> None:
         if self._suspects or self.aside:
-            for signs in (self._suspects, self._witnessed, self.aside):
-                for boot in [boot for boot, then in signs.items() if now - then > LONGEST_HOLD]:
-                    del signs[boot]
-            self._suspected_since = {boot: self._suspected_since[boot] for boot in self._suspects}
+            self._suspects = _recent(self._suspects, now)
+            self._suspected_since = {pair: self._suspected_since[pair] for pair in self._suspects}
+            self._witnessed, self.aside = _recent(self._witnessed, now), _recent(self.aside, now)
 
 
-def _note(signs: dict[Boot, int], boot: Boot, now: int) -> bool:
-    fits = boot in signs or len(signs) < MOST_NEIGHBOURS
+def _recent(signs: dict[Key, int], now: int) -> dict[Key, int]:
+    return {key: then for key, then in signs.items() if now - then <= LONGEST_HOLD}
+
+
+def _note(signs: dict[Key, int], key: Key, now: int) -> bool:
+    fits = key in signs or len(signs) < MOST_NEIGHBOURS
     if fits:
-        signs[boot] = now
+        signs[key] = now
     return fits

@@ -136,3 +136,19 @@ def test_a_robot_that_keeps_rebooting_is_not_taken_for_twins(radio):
         network.boot(1)
         for _ in range(uptime):
             assert not any(member.duplicates for member in network.run(1).members.values())
+
+
+def test_a_late_beacon_from_between_two_reboots_is_not_taken_for_a_twin():
+    listener = Member(2)
+
+    def hear(sender, ticks):
+        for _ in range(ticks):
+            listener.receive(sender.tick())
+            listener.tick()
+
+    first, second, third = (Member(1, boot=boot) for boot in range(3))
+    hear(first, 200)
+    hear(second, 30)
+    hear(third, 5)
+    hear(second, 1)
+    assert listener.duplicates == set()
