@@ -7,7 +7,7 @@ HAS_ROS := test -d .work/install
 
 demo:
 	@$(PYTHON) scripts/bootstrap.py
-	@$(IN_ENV) exec swarm-spi run team --set steps=300 \
+	@$(IN_ENV) exec swarm-spi run team --set robots=10 --set steps=300 \
 	  --set 'faults=[{step: 150, do: kill}]' $$($(HAS_ROS) && echo --ros)
 
 test: lint

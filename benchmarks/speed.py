@@ -69,9 +69,9 @@ def world_rate(robots: int) -> float:
 
 
 def pettingzoo_rate() -> float:
-    from swarm_spi.tasks.environments import parallel_env
+    from swarm_spi.tasks.environments import TaskEnvironment
 
-    env, rng = parallel_env("foraging"), random.Random(SEED)
+    env, rng = TaskEnvironment(Foraging()), random.Random(SEED)
     env.reset(seed=SEED)
     actions = [{agent: rng.randrange(3) for agent in env.agents} for _ in range(1999)]
     return len(actions) * len(env.agents) / cpu(lambda: [env.step(each) for each in actions])

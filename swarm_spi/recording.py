@@ -16,8 +16,7 @@ from swarm_spi.listener import Listener
 from swarm_spi.rule_pages import RULES_TOPIC, Binder, RulePage, RuleSource, RuleTable
 from swarm_spi.status import EPISODE, ArenaState, Snapshot, Status
 from swarm_spi.wire.definitions import definition, fields_of
-from swarm_spi.wire.names import ARENA_TOPIC, STATUS_TOPIC
-from swarm_spi.wire.roots import is_root
+from swarm_spi.wire.names import ARENA_TOPIC, STATUS_TOPIC, is_root
 
 try:
     from mcap import records

@@ -4,13 +4,13 @@ import math
 
 import click
 
-from swarm_spi.cli.terminal import count, plain
 from swarm_spi.errors import SettingError, SwarmError
 from swarm_spi.floor import checks
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.placement import floor_of, placements
 from swarm_spi.tasks.grid import heading_of
+from swarm_spi.text import counted, plain
 
 #: Seconds of listening once everyone is heard: enough for a twin to speak up too.
 LISTEN = 1.5
@@ -23,7 +23,7 @@ def print_plan(scenario: Scenario) -> None:
     left, right, bottom, top = floor.edges
     click.echo(
         f"{scenario.name}: a pen of {right - left:g} m by {top - bottom:g} m, in cells of "
-        f"{floor.cell:g} m. {count(scenario.steps, 'step')} take about "
+        f"{floor.cell:g} m. {counted(scenario.steps, 'step')} take about "
         f"{math.ceil(checks.duration(scenario) / 60)} min.\n"
     )
     try:
@@ -62,7 +62,7 @@ def print_findings(scenario: Scenario, real: bool | None) -> None:
             click.echo(plain(f"{name}: {finding.problem}"))
             click.echo(plain(f"  remedy: {finding.remedy}"))
     if problems := sum(map(len, found.values())):
-        raise SwarmError(f"found {count(problems, 'problem')}")
+        raise SwarmError(f"found {counted(problems, 'problem')}")
 
 
 def _as_typed(pose: Pose) -> str:

@@ -14,12 +14,13 @@ from rich.progress import track
 from rich.table import Table
 
 from swarm_spi import results
-from swarm_spi.cli.terminal import console, plain
+from swarm_spi.cli.terminal import console
 from swarm_spi.files import check_writable, write_atomically
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.experiment import Arm, run_all
 from swarm_spi.status import EPISODE
 from swarm_spi.tables import write_csv
+from swarm_spi.text import plain
 
 #: The Okabe and Ito palette, which needs no telling of red from green.
 COLOURS = ("#999999", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#000000")

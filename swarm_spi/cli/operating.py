@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from swarm_spi.cli.terminal import count, plain
 from swarm_spi.errors import SwarmError
 from swarm_spi.ros.isolation import reserve
 from swarm_spi.ros.operator import Operator, operating
 from swarm_spi.scenario import Scenario
+from swarm_spi.text import counted, plain
 from swarm_spi.wire.names import topic_root
 
 #: Seconds to wait for robots to be discovered and to answer.
@@ -51,7 +51,7 @@ def confirm(operator: Operator, names: list[str], done: str) -> None:
     wait(operator, lambda: not operator.unconfirmed(names))
     if missing := operator.unconfirmed(names):
         lines = [f"  {plain(name)}: {plain(why)}" for name, why in missing.items()]
-        raise SwarmError("\n".join([f"{count(len(missing), 'robot')} did not confirm:", *lines]))
+        raise SwarmError("\n".join([f"{counted(len(missing), 'robot')} did not confirm:", *lines]))
     click.echo(f"{done}: {', '.join(names)}.")
 
 

@@ -19,3 +19,8 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 load = click.option("--load", type=FOLDER, help="Start from what this folder's robots learned.")
 save = click.option("--save", type=FOLDER, help="Keep what is learned in this folder.")
 real = click.option("--real", is_flag=True, help="The swarm on hardware, not a simulation.")
+real_or_simulated = click.option(
+    "--real/--sim",
+    default=None,
+    help="Hardware or a simulation. With neither: hardware, unless that swarm is simulated here.",
+)

@@ -17,6 +17,7 @@ from swarm_spi.interruption import interruption
 from swarm_spi.results import Result
 from swarm_spi.scenario import Scenario
 from swarm_spi.status import EPISODE, Snapshot
+from swarm_spi.text import counted
 
 Show = Callable[[Snapshot], None]
 
@@ -51,7 +52,7 @@ def follow(
 
 
 def title(scenario: Scenario) -> str:
-    robots = terminal.count(len(scenario.roster), "robot")
+    robots = counted(len(scenario.roster), "robot")
     return f"{scenario.name}: {robots}, learner {scenario.learner.name}, seed {scenario.seed}"
 
 
@@ -104,7 +105,7 @@ def _lines(console: Console, scenario: Scenario) -> Iterator[Show]:
 
 def _state(snapshot: Snapshot) -> str:
     if not (snapshot.arena and snapshot.arena.step):
-        return f"starting, {terminal.count(len(snapshot.live), 'robot')} heard"
+        return f"starting, {counted(len(snapshot.live), 'robot')} heard"
     return f"reward {snapshot.arena.reward:.1f} per robot; {terminal.groups(snapshot)}"
 
 
@@ -112,7 +113,7 @@ def _summary(snapshot: Snapshot) -> Text:
     arena = snapshot.arena
     assert arena
     sharing = "on" if any(robot.sharing for robot in snapshot.robots) else "off"
-    words = f"Reward {arena.reward:.1f} per robot in {terminal.count(arena.step, 'step')}"
+    words = f"Reward {arena.reward:.1f} per robot in {counted(arena.step, 'step')}"
     if (whole := arena.step // EPISODE) > 1:
         first, last = arena.episodes[0], arena.episodes[whole - 1]
         words += f" ({first:.1f} in the first {EPISODE}, {last:.1f} in the last)"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rich.text import Text
 from rich.tree import Tree
 
-from swarm_spi.cli.terminal import count, plain
 from swarm_spi.learning import Rule
+from swarm_spi.text import counted, plain
 
 
 def goal_tree(heading: str, rules: Sequence[Rule], most: int | None) -> Tree:
@@ -25,7 +25,7 @@ def goal_tree(heading: str, rules: Sequence[Rule], most: int | None) -> Tree:
             branch = parent.add(Text(f"goal: {plain(goal)}", "bold cyan"))
             lines = [plain(str(rule)) for rule in own[:most]]
             if hidden := len(own) - len(lines):
-                lines.append(f"… and {count(hidden, 'more rule')}; see --all")
+                lines.append(f"… and {counted(hidden, 'more rule')}; see --all")
             for line in lines:
                 branch.add(Text(line))
             below = dict.fromkeys(s for rule in own for s in rule.subgoals if s in by_goal)

@@ -15,7 +15,7 @@ from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.interruption import interruption
 from swarm_spi.status import Snapshot
-from swarm_spi.wire.roots import is_real, name_in
+from swarm_spi.wire.names import is_real, name_in
 
 #: The names of the robots that there should be, by id; empty if no scenario was given.
 Roster = Mapping[int, str]

@@ -7,7 +7,6 @@ from threading import Event
 import click
 
 from swarm_spi.cli.operating import POLL, confirm, names_of, roll_call
-from swarm_spi.cli.terminal import plain
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor import checks, trials
 from swarm_spi.floor.orders import ARENA
@@ -15,6 +14,7 @@ from swarm_spi.interruption import interruption
 from swarm_spi.ros.operator import Operator, operating
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.placement import placements
+from swarm_spi.text import plain
 
 #: Seconds between looks at what has changed.
 NEWS_PERIOD = 2.0

@@ -25,6 +25,7 @@ from swarm_spi.sim.stations import REPETITIONS, Experiment, Repetition, play, re
 from swarm_spi.sim.stations.experiment import best_of, mean
 from swarm_spi.tables import write_csv
 from swarm_spi.tasks.stations import Outcome, Visit
+from swarm_spi.text import counted, plain
 
 DEFAULT_LEARNERS = ("random", "chains,form=literal", "chains")
 #: The agents share one network, which is saved as if it were a robot of this name.
@@ -59,7 +60,7 @@ def run(
     if as_json:
         click.echo(json.dumps(_result(repetition)))
     else:
-        click.echo("\n".join(map(terminal.plain, _account(scenario, repetition))))
+        click.echo("\n".join(map(plain, _account(scenario, repetition))))
     if out:
         _write_schedule(out, scenario, repetition.best)
     if interrupted.is_set():
@@ -89,7 +90,7 @@ def compare(
     scenario = next(each.scenario for each in experiments.values() if each.best is best)
     if best is None:
         failure = _last_failure(next(iter(experiments.values())).repetitions[0])
-        click.echo("\n".join(map(terminal.plain, failure)), err=True)
+        click.echo("\n".join(map(plain, failure)), err=True)
     write_atomically(out / "curves.png", charts.curves(scenario.name, experiments))
     click.echo(f"Wrote summary.csv, runs.csv and curves.png in {out}", err=True)
     _write_schedule(out, scenario, best)
@@ -108,8 +109,8 @@ def restored(path: Path, learned: storage.Learned) -> Chains:
 def print_rules(path: Path, learned: storage.Learned) -> None:
     """The chain, and the network's probabilities."""
     learner, console = restored(path, learned), terminal.console()
-    network, runs = learner.network, terminal.count(learner.runs, "run")
-    console.out(terminal.plain(f"{path.stem}, learner chains, learned from {runs}"), style="bold")
+    network, runs = learner.network, counted(learner.runs, "run")
+    console.out(plain(f"{path.stem}, learner chains, learned from {runs}"), style="bold")
     console.out(f"Chain: {network.chain}", style="bold cyan")
     if network.selected_value:
         table = _table(["subject", "P(subject)", *(f"P({each.value})" for each in Strategy)])
@@ -146,7 +147,7 @@ def _result(repetition: Repetition) -> dict[str, object]:
 
 
 def _account(scenario: StationScenario, repetition: Repetition) -> Iterator[str]:
-    times, agents = repetition.waiting_times, terminal.count(len(repetition.rewards), "agent")
+    times, agents = repetition.waiting_times, counted(len(repetition.rewards), "agent")
     yield f"{scenario.name}: {agents}, learner {scenario.learner.name}, seed {scenario.seed}"
     size = -(-len(times) // 10)
     for first in range(0, len(times), size):
@@ -193,11 +194,11 @@ def _summary_table(rows: Sequence[Mapping[str, Any]]) -> Table:
 
     table = _table(["learner", "waiting", "makespan", "failed", "best", "first rule"])
     judged = ", ".join(dict.fromkeys(f"{row['from_run']}–{row['to_run']}" for row in rows))
-    repetitions = terminal.count(rows[0]["repetitions"], "repetition")
+    repetitions = counted(rows[0]["repetitions"], "repetition")
     table.caption = f"Means of runs {judged} in {repetitions}, ± standard error"
     for row in rows:
         table.add_row(
-            terminal.plain(row["learner"]),
+            plain(row["learner"]),
             shown(row["waiting_time"], "{:.1f}") + shown(row["standard_error"], "±{:.1f}"),
             shown(row["makespan"], "{:.1f}"),
             shown(row["failed"], "{:.1%}"),

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from swarm_spi.status import Snapshot, Status
+from swarm_spi.text import counted, plain
 
 _BARS = "▁▂▃▄▅▆▇█"
 #: Deeper robots are not indented further, so that a line of robots still fits the screen.
@@ -14,15 +15,6 @@ DEEPEST = 12
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def plain(text: str) -> str:
-    """Without the control characters by which text from the network could steer a terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def sparkline(values: Sequence[float]) -> str:
@@ -37,7 +29,7 @@ def groups(snapshot: Snapshot) -> str:
     if not leaders:
         return "no leader"
     named = ", ".join(leaders[:4]) + (", …" if leaders[4:] else "")
-    return f"{count(len(leaders), 'group')}, led by {named}"
+    return f"{counted(len(leaders), 'group')}, led by {named}"
 
 
 def forest(snapshot: Snapshot) -> list[Text]:
@@ -66,7 +58,7 @@ def _activity(robot: Status, role_width: int) -> Text:
     text = Text.assemble(("leader  " if leads else " " * 8 if robot.state else "", "bold yellow"))
     if role_width:
         text.append(plain(robot.role).ljust(role_width + 2), "cyan")
-    if trouble := [f"stopped: {robot.stopped}"] * bool(robot.stopped) + list(robot.problems):
+    if trouble := [f"still: {robot.stopped}"] * bool(robot.stopped) + list(robot.problems):
         return text.append(plain("; ".join(trouble)), "magenta")
     if robot.role and robot.subgoal:
         text.append(f"seeks {plain(robot.subgoal)}  ")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.inspector.words import amount, counted, listed
+from swarm_spi.inspector.words import amount, listed
 from swarm_spi.listener import SILENCE
+from swarm_spi.text import counted
 
 
 class Kind(str, Enum):

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from swarm_spi.geometry import Pose
 from swarm_spi.rule_pages import RuleTable
 from swarm_spi.status import ArenaState, Snapshot, Status
+from swarm_spi.text import plain
 
 #: Any number beyond this is nonsense from the network, and would overflow Qt's coordinates.
 LARGEST = 1e12
@@ -131,13 +132,6 @@ class Frame:
 
 
 @lru_cache(maxsize=4096)
-def plain(text: str) -> str:
-    """One line with no control characters, which could drive a terminal or break an export."""
-    return "".join(
-        letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
-    )
-
-
 def role_name(robot: Status) -> str:
     """The role that it holds or helps with: ``red`` for ``helps red`` and ``red, hosts blue``."""
     return robot.role.removeprefix("helps ").partition(",")[0]

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from swarm_spi.inspector.frame import Frame, plain, share
+from swarm_spi.inspector.frame import Frame, share
 from swarm_spi.learning.learner import Rule
 from swarm_spi.status import Status
-from swarm_spi.wire.roots import is_real, name_in
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from swarm_spi.text import counted, plain
+from swarm_spi.wire.names import is_real, name_in
 
 
 def listed(names: Iterable[str], most: int = 4) -> str:

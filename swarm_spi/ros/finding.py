@@ -15,8 +15,7 @@ from swarm_spi.ros.isolation import reserve
 from swarm_spi.ros.runtime import connection
 from swarm_spi.ros.watch import Watch
 from swarm_spi.status import Snapshot
-from swarm_spi.wire.names import STATUS_TOPIC, topic_root
-from swarm_spi.wire.roots import is_root, name_in
+from swarm_spi.wire.names import STATUS_TOPIC, is_root, name_in, topic_root
 
 #: Seconds between looks, and for which a swarm that does not show itself is awaited.
 PERIOD, PATIENCE = 0.2, 8.0

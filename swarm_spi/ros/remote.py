@@ -7,9 +7,9 @@ from rclpy.node import Node
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor.orders import ARENA, PAUSE, START, STOP
 from swarm_spi.inspector import words
-from swarm_spi.inspector.frame import plain
 from swarm_spi.ros.operator import PERIOD, Operator
-from swarm_spi.wire.roots import is_real
+from swarm_spi.text import plain
+from swarm_spi.wire.names import is_real
 
 #: Seconds for the robots to confirm an order before those that have not are named.
 PATIENCE = 3.0

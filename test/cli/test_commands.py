@@ -135,7 +135,7 @@ def test_compare_agrees_with_run_and_plots_a_saved_run_beside_its_own(tmp_path):
 def test_text_from_the_network_cannot_steer_the_terminal():
     robot = Status(1, "[bold]\x1b[2J", Pose(0, 0), last_rule="a\nb")
     (line,) = forest(Snapshot(0, None, (robot,)))
-    assert line.plain.split() == ["[bold]?[2J", "0", "a?b"]
+    assert line.plain.split() == ["[bold]\ufffd[2J", "0", "a\ufffdb"]
 
 
 def test_text_in_a_csv_file_cannot_become_a_formula(tmp_path):

@@ -1,12 +1,11 @@
 import click
 
 from swarm_spi.cli import options
-from swarm_spi.cli.targets import real_or_simulated
 
 
 @click.command("check")
 @options.scenario
-@real_or_simulated
+@options.real_or_simulated
 @options.overrides
 def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
     """Say where each robot goes, how long the run takes, and what is wrong with any robot."""

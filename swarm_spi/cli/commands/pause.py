@@ -1,12 +1,11 @@
 import click
 
 from swarm_spi.cli import options
-from swarm_spi.cli.targets import real_or_simulated
 
 
 @click.command("pause")
 @options.scenario
-@real_or_simulated
+@options.real_or_simulated
 @options.overrides
 def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
     """Hold every robot where it is. The next start resumes from there."""

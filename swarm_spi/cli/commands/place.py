@@ -1,7 +1,6 @@
 import click
 
 from swarm_spi.cli import options
-from swarm_spi.cli.targets import real_or_simulated
 
 
 @click.command("place", context_settings={"ignore_unknown_options": True})  # a yaw may be negative
@@ -9,7 +8,7 @@ from swarm_spi.cli.targets import real_or_simulated
 @click.argument("name", required=False)
 @click.argument("where", nargs=-1, type=float, metavar="[X Y YAW]")
 @click.option("--away", is_flag=True, help="It is switched off and out of the pen: free its cell.")
-@real_or_simulated
+@options.real_or_simulated
 @options.overrides
 def command(
     source: str,

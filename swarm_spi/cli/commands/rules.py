@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from swarm_spi.cli import options
+from swarm_spi.text import counted
 
 #: Rules shown for each goal without --all.
 MOST_RULES = 8
@@ -45,4 +46,4 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
         heading = f"{path.stem}, learner {learned[path].learner}"
         console.print(goal_tree(heading, rules[path], None if everything else MOST_RULES))
     if not chosen and (others := len(files) - len(shown)):
-        console.out(f"{terminal.count(others, 'more robot')}: see --robot and --all", style="dim")
+        console.out(f"{counted(others, 'more robot')}: see --robot and --all", style="dim")

@@ -1,12 +1,11 @@
 import click
 
 from swarm_spi.cli import options
-from swarm_spi.cli.targets import real_or_simulated
 
 
 @click.command("stop")
 @options.scenario
-@real_or_simulated
+@options.real_or_simulated
 @options.overrides
 def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
     """Stop every robot until the next start, and name any that does not confirm."""

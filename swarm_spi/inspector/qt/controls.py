@@ -8,6 +8,7 @@ from qtpy.QtWidgets import QHBoxLayout, QMessageBox, QPushButton, QWidget
 from swarm_spi.floor.orders import PAUSE, START, STOP
 from swarm_spi.inspector import words
 from swarm_spi.inspector.feed import Remote
+from swarm_spi.text import counted
 
 _HINTS = {
     START: "Set the robots moving, or resume after a pause or a stop.",
@@ -60,7 +61,7 @@ class Controls(QWidget):
         box.setWindowTitle("Start real robots?")
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(
-            f"{words.counted(len(robots), 'real robot')} will begin to move:\n\n"
+            f"{counted(len(robots), 'real robot')} will begin to move:\n\n"
             f"{words.listed(robots, MOST_NAMED)}\n\n"
             "Check that the floor is clear. Closing the inspector stops them."
         )

@@ -22,7 +22,7 @@ from qtpy.QtWidgets import (
 from swarm_spi.errors import SwarmError
 from swarm_spi.inspector import words
 from swarm_spi.inspector.feed import Feed
-from swarm_spi.inspector.frame import Frame, plain
+from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.history import History
 from swarm_spi.inspector.qt import export
 from swarm_spi.inspector.qt.controls import Controls
@@ -32,7 +32,8 @@ from swarm_spi.inspector.qt.theme import body_font
 from swarm_spi.inspector.qt.timeline import Timeline
 from swarm_spi.inspector.qt.views import Views
 from swarm_spi.inspector.qt.waiting import Waiting
-from swarm_spi.wire.roots import is_real, is_root, name_in
+from swarm_spi.text import plain
+from swarm_spi.wire.names import is_real, is_root, name_in
 
 #: Milliseconds between polls: short, so that a large swarm's messages are taken a few at a time.
 POLL = 50

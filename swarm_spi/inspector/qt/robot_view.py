@@ -18,13 +18,14 @@ from qtpy.QtWidgets import (
 )
 
 from swarm_spi.inspector import goals, words
-from swarm_spi.inspector.frame import Frame, finite, plain
+from swarm_spi.inspector.frame import Frame, finite
 from swarm_spi.inspector.qt.panes import Caption, Label, Pane
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.table import Column, Row, Table, say_absence
 from swarm_spi.inspector.qt.theme import Theme, faded
 from swarm_spi.learning.learner import Rule
 from swarm_spi.rule_pages import RuleTable
+from swarm_spi.text import counted, plain
 
 #: The tree starts unfolded from the top as far as this many goals.
 GOALS_UNFOLDED = 10
@@ -111,7 +112,7 @@ class Goals(QTreeWidget):
             above = self if superior is None else self._items[superior]
             item = self._items[goal] = QTreeWidgetItem(above, [plain(goal)])
             item.setData(0, _GOAL, goal)
-            item.setToolTip(0, f"{words.counted(counts[goal], 'rule')}; click to list only those")
+            item.setToolTip(0, f"{counted(counts[goal], 'rule')}; click to list only those")
             item.setSelected(goal == self.goal)
         shown, top = 1, self.topLevelItem(0)
         for goal, item in self._items.items():

@@ -15,6 +15,7 @@ from swarm_spi.inspector.qt.cards import DETAILS, Detail
 from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme
+from swarm_spi.text import counted
 
 MARGIN, HEADING = 12, 24
 #: Text is hard to read below the first scale, and cards look lost above the second.
@@ -239,7 +240,7 @@ def _headings(frame: Frame, block: Block) -> list[str]:
         return [f"{count} silent for {least}", f"Silent {least}", f"{least} ago", least]
     if block.key == UNATTACHED:
         return [f"{count} in no tree", "No tree"]
-    robots = words.counted(count, "robot")
+    robots = counted(count, "robot")
     if frame.leads(block.key):
         return [f"{robots} led by {frame.name(block.key)}", robots, str(count)]
     return [f"{robots} looking for a leader", "No leader", str(count)]

@@ -1,0 +1,12 @@
+"""Wording that the terminal and the inspector share."""
+
+
+def plain(text: str) -> str:
+    """One line with no control characters, which could drive a terminal or break an export."""
+    return "".join(
+        letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
