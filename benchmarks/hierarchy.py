@@ -158,7 +158,7 @@ class Foragers(Swarm):
 
 @main.command()
 @choice("radio", RADIOS)
-@click.option("--learner", default="scripted", show_default=True, help="It moves the most.")
+@click.option("--learner", default="scripted", show_default=True)
 @seeds_option(10)
 def motion(radio, learner, seeds):
     """Ten robots forage for 1,000 steps with a range of ten cells."""
