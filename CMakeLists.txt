@@ -8,6 +8,14 @@ find_package(rosidl_default_generators REQUIRED)
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces})
 
+# Most of the build would go on parsing the same standard headers again for every message.
+foreach(kind cpp fastrtps_c fastrtps_cpp introspection_cpp)
+  if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${kind})
+    target_precompile_headers(${PROJECT_NAME}__rosidl_typesupport_${kind} PRIVATE
+      <algorithm> <array> <functional> <limits> <map> <memory> <sstream> <stdexcept> <string> <vector>)
+  endif()
+endforeach()
+
 # The ROS wheels' targets name include folders that exist only where the wheels were built.
 get_directory_property(imported IMPORTED_TARGETS)
 list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
