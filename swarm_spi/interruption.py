@@ -1,17 +1,39 @@
 """Ctrl-C as a request to finish, so that it never lands in the middle of a step or a save."""
 
 import signal
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
+class Flag:
+    """A ``threading.Event`` without its lock, on which a signal's handler could hang for ever.
+
+    Signals do come in bursts: a parent's death sends one for each of its threads.
+    """
+
+    def __init__(self) -> None:
+        self._raised = False
+
+    def set(self) -> None:
+        self._raised = True
+
+    def is_set(self) -> bool:
+        return self._raised
+
+    def wait(self, seconds: float) -> bool:
+        """Sleep that long, unless the flag is already set, and say whether it is now."""
+        if not self._raised:
+            time.sleep(seconds)
+        return self._raised
+
+
 @contextmanager
-def interruption() -> Iterator[threading.Event]:
-    """An event that SIGINT and SIGTERM set, in place of ending the process."""
-    asked = threading.Event()
+def interruption() -> Iterator[Flag]:
+    """A flag that SIGINT and SIGTERM set, in place of ending the process."""
+    asked = Flag()
     previous = {number: signal.signal(number, lambda *_: asked.set()) for number in _SIGNALS}
     try:
         yield asked

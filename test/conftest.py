@@ -12,7 +12,9 @@ from swarm_spi.ros.isolation import stay_on_this_machine
 HAS_ROS = bool(find_spec("rclpy") and find_spec("swarm_spi.msg"))
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-os.environ.setdefault("ROS_DOMAIN_ID", str(1 + os.getpid() % 100))
+# Tests that run side by side each have a ROS domain, and so a Gazebo partition, of their own.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+os.environ["ROS_DOMAIN_ID"] = str(1 + (os.getppid() + WORKER) % 100)
 stay_on_this_machine()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -84,9 +84,8 @@ def shortened(name, words):
 
 @each_page
 def test_links_lead_to_a_file_and_a_heading(page):
-    for target, anchor in re.findall(
-        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
-    ):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    for target, anchor in links:
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:

@@ -1,12 +1,13 @@
 """Compared learners as a table, CSV files and a plot."""
 
-import io
 import json
 from bisect import insort
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean, pstdev
+from typing import TYPE_CHECKING
 
 import click
 from rich import box
@@ -21,6 +22,9 @@ from swarm_spi.sim.experiment import Arm, run_all
 from swarm_spi.status import EPISODE
 from swarm_spi.tables import write_csv
 from swarm_spi.text import plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 #: The Okabe and Ito palette, which needs no telling of red from green.
 COLOURS = ("#999999", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#000000")
@@ -95,6 +99,8 @@ def table(arms: Sequence[Arm]) -> Table:
 
 
 def write(arms: Sequence[Arm], title: str, folder: Path) -> None:
+    from swarm_spi.pictures import png
+
     rows = list(map(summary, arms))
     columns = list(dict.fromkeys(key for row in rows for key in row))
     write_csv(folder / "summary.csv", [columns, *([r.get(c) for c in columns] for r in rows)])
@@ -106,7 +112,7 @@ def write(arms: Sequence[Arm], title: str, folder: Path) -> None:
     ]
     heading = ("learner", "sharing", "body", "seed", "episode", "reward")
     write_csv(folder / "episodes.csv", [heading, *episodes])
-    write_atomically(folder / "curves.png", _plot(arms, title))
+    write_atomically(folder / "curves.png", png((9, 4.5), partial(_draw, arms, title)))
 
 
 def _cell(value: object) -> str:
@@ -115,30 +121,18 @@ def _cell(value: object) -> str:
     return f"{value:.1f}" if isinstance(value, float) else plain(str(value or ""))
 
 
-def _plot(arms: Sequence[Arm], title: str) -> bytes:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
-
-    with rc_context({"text.parse_math": False}):
-        figure = Figure(figsize=(9, 4.5), dpi=120, layout="constrained")
-        axes = figure.subplots()
-        for arm, colour in zip(arms, cycle(COLOURS)):
-            if not (curve := arm.curve()):
-                continue
-            low, mean, high = zip(*curve, strict=True)
-            episodes, on_grid = range(1, len(curve) + 1), arm.results[0].body == "grid"
-            label = f"{arm.label}, sharing {_cell(arm.sharing)}"
-            style = ("-" if len(curve) > 1 else "o") if on_grid else "o--"
-            axes.plot(episodes, mean, style, color=colour, label=label, markersize=4)
-            axes.fill_between(episodes, low, high, color=colour, alpha=0.13, linewidth=0)
-        axes.set(xlabel=f"Episode of {EPISODE} steps", ylabel="Reward per robot")
-        axes.set_title(f"{title}: mean of the runs, and their min–max band", loc="left")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="y", alpha=0.25)
-        if axes.lines:
-            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png")
-    return picture.getvalue()
+def _draw(arms: Sequence[Arm], title: str, axes: "Axes") -> None:
+    for arm, colour in zip(arms, cycle(COLOURS)):
+        if not (curve := arm.curve()):
+            continue
+        low, mean, high = zip(*curve, strict=True)
+        episodes, on_grid = range(1, len(curve) + 1), arm.results[0].body == "grid"
+        label = f"{arm.label}, sharing {_cell(arm.sharing)}"
+        style = ("-" if len(curve) > 1 else "o") if on_grid else "o--"
+        axes.plot(episodes, mean, style, color=colour, label=label, markersize=4)
+        axes.fill_between(episodes, low, high, color=colour, alpha=0.13, linewidth=0)
+    axes.set(xlabel=f"Episode of {EPISODE} steps", ylabel="Reward per robot")
+    axes.set_title(f"{title}: mean of the runs, and their min–max band", loc="left")
+    axes.grid(axis="y", alpha=0.25)
+    if axes.lines:
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)

@@ -2,7 +2,6 @@
 
 import time
 from pathlib import Path
-from threading import Event
 
 import click
 
@@ -10,7 +9,7 @@ from swarm_spi.cli.operating import POLL, confirm, names_of, roll_call
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor import checks, trials
 from swarm_spi.floor.orders import ARENA
-from swarm_spi.interruption import interruption
+from swarm_spi.interruption import Flag, interruption
 from swarm_spi.ros.operator import Operator, operating
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.placement import placements
@@ -63,7 +62,7 @@ def start_hardware(
                 confirm(operator, names, "Stopped")
 
 
-def _stay(operator: Operator, names: list[str], interrupted: Event) -> None:
+def _stay(operator: Operator, names: list[str], interrupted: Flag) -> None:
     """Keep the robots going, and tell of each one's troubles, until there is a reason to end."""
     told: dict[str, str] = {}
     due = time.monotonic() + NEWS_PERIOD

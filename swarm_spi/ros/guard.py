@@ -1,5 +1,6 @@
 """The guard's process: the last word on ``cmd_vel``, for one real base or all of Gazebo's."""
 
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ BRAKE = "guard/brake"
 MANUAL = {"cmd_vel_manual": Twist, "cmd_vel_manual_stamped": TwistStamped}
 #: Seconds between looks at the base's topics.
 SURVEY_PERIOD = 1.0
+#: Half a second's worth, for a base that is slow to read or has only best-effort delivery.
+LAST_ZEROS = 10
 
 
 class GuardedBase:
@@ -73,8 +76,10 @@ class GuardedBase:
 
 
 def leave_still(wheels: Wheels) -> None:
-    """Send a zero, and give the base time to acknowledge it before the process ends."""
-    wheels.send(STILL)
+    """Send zeros for a while before the process ends: a single one could be lost with it."""
+    for _ in range(LAST_ZEROS):
+        wheels.send(STILL)
+        time.sleep(CONTROL_PERIOD)
     wheels.publisher.wait_for_all_acked(Duration(seconds=1))
 
 

@@ -6,6 +6,8 @@ import socket
 from swarm_spi.errors import SwarmError
 from swarm_spi.files import SHARE
 
+#: The setting's name up to Jazzy, and since.
+_PROFILE_FILE = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 #: Settings that would lead DDS off the machine, or override the ones that keep it there.
 _OUTWARD = (
     "ROS_DISCOVERY_SERVER",
@@ -16,8 +18,7 @@ _OUTWARD = (
     "CYCLONEDDS_URI",
     "FASTDDS_BUILTIN_TRANSPORTS",
     "FASTDDS_ENVIRONMENT_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    *_PROFILE_FILE,
 )
 
 
@@ -36,7 +37,7 @@ def stay_on_this_machine() -> None:
         os.environ.pop(name, None)
     if uses_fast_dds():
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(SHARE / "config/loopback.xml")
+        os.environ.update(dict.fromkeys(_PROFILE_FILE, str(SHARE / "config/loopback.xml")))
     elif "zenoh" in os.environ["RMW_IMPLEMENTATION"]:
         raise SwarmError(
             "a Zenoh router may carry a simulation off this machine: unset RMW_IMPLEMENTATION, "

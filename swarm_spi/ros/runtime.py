@@ -13,7 +13,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from swarm_spi.errors import SettingError, SwarmError
-from swarm_spi.interruption import interruption
+from swarm_spi.interruption import Flag, interruption
 from swarm_spi.ros.isolation import stay_on_this_machine
 from swarm_spi.ros.parameters import Parameters
 from swarm_spi.ros.plan import speed
@@ -53,7 +53,7 @@ def running(name: str, namespace: str, *, real: bool, network: bool) -> Iterator
 class Runtime:
     """One process of a swarm. Its first node holds its swarm subscriptions."""
 
-    def __init__(self, node: Node, real: bool, ending: threading.Event, cleanup: ExitStack) -> None:
+    def __init__(self, node: Node, real: bool, ending: Flag, cleanup: ExitStack) -> None:
         self.node = node
         self.real = real
         #: Set by SIGINT, SIGTERM or a part that is done; ``spin`` then returns.

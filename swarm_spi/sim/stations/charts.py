@@ -1,19 +1,17 @@
 """Best-so-far curves, as in figures 4 and 5 of Apeldoorn (2015), and a schedule's Gantt chart."""
 
-import io
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import cycle
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
+from swarm_spi.pictures import png
 from swarm_spi.sim.stations.experiment import Experiment
 from swarm_spi.tasks.stations import Outcome, Stations
 
@@ -25,25 +23,13 @@ ROW, MOST_ROWS = 0.24, 100
 
 def curves(title: str, experiments: Mapping[str, Experiment]) -> bytes:
     """A PNG of each learner's best waiting time so far, and of its mean in each run."""
-    return _png(4.8, partial(_draw_curves, title, experiments))
+    return png((10, 4.8), partial(_draw_curves, title, experiments))
 
 
 def gantt(title: str, task: Stations, outcome: Outcome) -> bytes:
     """A PNG with a row for each agent and a colour for each kind of station."""
     rows = min(max(len(outcome.agents), len(task.stations)), MOST_ROWS)
-    return _png(1.4 + ROW * rows, partial(_draw_gantt, title, task, outcome))
-
-
-def _png(height: float, draw: Callable[[Axes], None]) -> bytes:
-    with rc_context({"text.parse_math": False}):
-        figure = Figure(figsize=(10, height), dpi=120, layout="constrained")
-        axes = figure.subplots()
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.spines[["top", "right"]].set_visible(False)
-        draw(axes)
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png")
-    return picture.getvalue()
+    return png((10, 1.4 + ROW * rows), partial(_draw_gantt, title, task, outcome))
 
 
 def _draw_curves(title: str, experiments: Mapping[str, Experiment], axes: Axes) -> None:
