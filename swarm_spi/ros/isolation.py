@@ -2,6 +2,7 @@
 
 import os
 import socket
+from pathlib import Path
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.files import SHARE
@@ -37,7 +38,7 @@ def stay_on_this_machine() -> None:
         os.environ.pop(name, None)
     if uses_fast_dds():
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
-        os.environ.update(dict.fromkeys(_PROFILE_FILE, str(SHARE / "config/loopback.xml")))
+        os.environ.update(dict.fromkeys(_profile_settings(), str(SHARE / "config/loopback.xml")))
     elif "zenoh" in os.environ["RMW_IMPLEMENTATION"]:
         raise SwarmError(
             "a Zenoh router may carry a simulation off this machine: unset RMW_IMPLEMENTATION, "
@@ -47,6 +48,18 @@ def stay_on_this_machine() -> None:
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     else:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+def _profile_settings() -> tuple[str, ...]:
+    """Both names, unless only the newer Fast DDS is here: that warns of the older name."""
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    found = {
+        name
+        for name in ("fastrtps", "fastdds")
+        for p in prefixes
+        if Path(p, "share", name).is_dir()
+    }
+    return _PROFILE_FILE[1:] if found == {"fastdds"} else _PROFILE_FILE
 
 
 def reserve(swarm: str) -> socket.socket:
