@@ -135,8 +135,8 @@ def command(_: list[str]) -> Rows:
         yield label, f"{wall(*words):.1f} s"
 
 
-def cost(steps: int, robots: int) -> float:
-    swarm = Swarm(load("foraging", [f"seed={SEED}", f"steps={steps}", *crowd(robots)]))
+def cost(steps: int, robots: int, *changes: str) -> float:
+    swarm = Swarm(load("foraging", [f"seed={SEED}", f"steps={steps}", *crowd(robots), *changes]))
     return cpu(swarm.run) / steps / robots
 
 
@@ -146,7 +146,9 @@ def scale(_: list[str]) -> Rows:
     yield "10 robots, 2,000 steps", f"{base * 1e6:.0f} µs"
     yield "10 × the steps", f"{cost(20_000, 10) / base:.2f} ×"
     yield "10 × the robots", f"{cost(2000, 100) / base:.2f} ×"
-    yield "1,000 robots", f"{5 / cost(60, 1000) / 1000:.1f} ticks/s"
+    for learner in "none", "scripted", "fs":
+        seconds = cost(40, 1000, f"learner={learner}") * 1000
+        yield f"1,000 robots, learner {learner}", f"{5 / seconds:.1f} ticks/s"
     yield "peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
 
 
