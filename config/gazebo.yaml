@@ -1,6 +1,6 @@
 # The demo of `make gazebo`: team on six mixed TurtleBots, who lose their leader halfway.
 name: gazebo
-steps: 160
+steps: 320
 task: {name: team, size: [13, 11], pads: 3, cell: 0.6, exclusive: true}
 radio: {range: 8.0}
 gazebo: {speed: 3.0}
@@ -18,4 +18,4 @@ roles:
   - {name: blue, goal: blue pressed}
   - {name: yellow, goal: yellow pressed}
 faults:
-  - {step: 80, do: kill, robots: leader}
+  - {step: 160, do: kill, robots: leader}
