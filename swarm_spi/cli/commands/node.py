@@ -1,8 +1,13 @@
 from pathlib import Path
 
+import signal
+
 import click
 
 from swarm_spi.cli import options
+
+#: Seconds that a node's process may take to exit once its work is done and saved.
+LAST_MOMENTS = 5
 
 network = click.option("--network", is_flag=True, help="Let a simulation leave this machine.")
 
@@ -21,6 +26,8 @@ def command() -> None:
 
     Parameters follow --ros-args, as in: --ros-args -p scenario:=foraging
     """
+    # Tearing down DDS can hang, and a process whose parent was killed has nobody left to end it.
+    click.get_current_context().call_on_close(lambda: signal.alarm(LAST_MOMENTS))
 
 
 @command.command(cls=_RosCommand)
