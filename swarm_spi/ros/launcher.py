@@ -38,7 +38,8 @@ class Launcher:
         """Whether the run goes on. A process that fails raises; a killed robot is just dead."""
         ended = [(p, child.returncode) for p, child in self._children if child.poll() is not None]
         for process, status in ended:
-            if status and process.is_fatal(status):
+            # A node ends itself by SIGALRM if it hangs after its work is done.
+            if status not in (0, -signal.SIGALRM) and process.is_fatal(status):
                 raise SwarmError(f"the process {process.name} failed with status {status}")
         return not any(process.ends_run for process, _ in ended)
 

@@ -1,6 +1,5 @@
-from pathlib import Path
-
 import signal
+from pathlib import Path
 
 import click
 
