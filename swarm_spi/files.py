@@ -1,4 +1,4 @@
-"""The files that ship with the package, and saving without ever leaving half a file."""
+"""The files that ship with the package, reading within a limit, and saving all or nothing."""
 
 import os
 import tempfile
@@ -11,6 +11,34 @@ from swarm_spi.errors import SwarmError
 _PACKAGE = Path(__file__).parent
 #: Holds ``config`` and ``msg``: inside an installed package, beside the package in a checkout.
 SHARE = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.parent
+
+
+def expanded(path: str) -> Path:
+    """With ``~`` as the home folder. Where that names no user, it stays, as in a shell."""
+    try:
+        return Path(path).expanduser()
+    except (RuntimeError, ValueError):
+        return Path(path)
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """What the system refuses, as a user's error. A null in a path is a ``ValueError``."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise SwarmError(f"{place}: {getattr(error, 'strerror', error)}") from error
+
+
+def read_within(path: Path, largest: int) -> bytes:
+    """The content of a file, or of a pipe that something writes to, up to that many bytes."""
+    with naming(path), open(path, "rb", opener=_open_pipe if path.is_fifo() else None) as file:
+        content = file.read(largest + 1)
+    if len(content) > largest:
+        raise SwarmError(f"{path}: is over the limit of {largest // 2**20} MiB")
+    if not content and path.is_fifo():
+        raise SwarmError(f"{path}: is a pipe with nothing in it; give a file")
+    return content
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -30,11 +58,15 @@ def check_writable(folder: Path) -> None:
         pass
 
 
+def _open_pipe(path: str, flags: int) -> int:
+    """Without waiting for a writer that may never come."""
+    os.set_blocking(descriptor := os.open(path, flags | os.O_NONBLOCK), True)
+    return descriptor
+
+
 @contextmanager
 def _scratch(folder: Path, target: Path) -> Iterator[Path]:
-    try:
+    with naming(f"{target}: cannot save"):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
             yield Path(scratch)
-    except OSError as error:
-        raise SwarmError(f"{target}: cannot save: {error.strerror}") from error

@@ -46,6 +46,17 @@ LIMITS: dict[str, dict[str, tuple[Callable[[Any, Any], object], str]]] = {
 }
 
 
+@dataclasses.dataclass(frozen=True)
+class Unquoted:
+    """A word such as ``007``: its ``meaning`` where the type allows, and else the text as typed."""
+
+    text: str
+    meaning: bool | int | float
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 def build(cls: type[T], data: object, *at: str | int) -> T:
     """Make ``cls`` from data, or raise ``SettingError`` with a key that starts with ``at``."""
     built: T = _under(at, cls, data, {})
@@ -96,12 +107,8 @@ def _under(key: tuple[str | int, ...], kind: Any, value: Any, limits: Limits) ->
 
 def _convert(kind: Any, value: Any, limits: Limits) -> Any:
     if kind is Any:
-        return value
-    fitting = [option for option in alternatives(kind) if _fits(option, value)]
-    if not fitting:
-        found = "empty" if value is None else reprlib.repr(value)
-        raise SettingError((), f"must be {describe(kind)}, not {found}")
-    kind = type(value) if type(value) in fitting else fitting[0]
+        return _untyped(value)
+    kind, value = _reading(kind, value)
     arguments = get_args(kind)
     if kind is bool:
         return _WORDS_FOR_BOOL.get(str(value).lower(), value)
@@ -114,7 +121,30 @@ def _convert(kind: Any, value: Any, limits: Limits) -> Any:
     if get_origin(kind) in (Mapping, dict):
         items = _within("object", value, limits).items()
         return {str(k): _under((str(k),), arguments[1], v, limits) for k, v in items}
-    return _section(kind, value) if isinstance(value, Mapping) else value
+    is_section = dataclasses.is_dataclass(kind) and isinstance(value, Mapping)
+    return _section(kind, value) if is_section else _untyped(value)
+
+
+def _reading(kind: Any, value: Any) -> tuple[Any, Any]:
+    """The member of a union that the value is meant as, and the value as that member takes it."""
+    options = alternatives(kind)
+    readings = [(option, value) for option in options]
+    if isinstance(value, Unquoted):
+        readings = [(option, value.meaning) for option in options if option is not str]
+        readings += [(option, value.text) for option in options]
+    if not (fitting := [reading for reading in readings if _fits(*reading)]):
+        found = "empty" if value is None else reprlib.repr(value)
+        raise SettingError((), f"must be {describe(kind)}, not {found}")
+    exact = type(fitting[0][1])
+    return next((reading for reading in fitting if reading[0] is exact), fitting[0])
+
+
+def _untyped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _untyped(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_untyped, value))
+    return value.meaning if isinstance(value, Unquoted) else value
 
 
 def _fits(kind: Any, value: Any) -> bool:

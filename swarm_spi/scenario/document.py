@@ -1,9 +1,10 @@
 """YAML to plain data that remembers the line of every key.
 
 Scalars follow YAML 1.2, as people expect: ``1e-1`` is a number, ``010`` is not eight, ``1:30`` is
-not ninety and ``no`` is a word.
+not ninety and ``no`` is a word. Numbers keep their spelling, in case they turn out to be names.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any
 import yaml
 
 from swarm_spi.errors import SwarmError
+from swarm_spi.schema import Unquoted
 
 LARGEST_FILE = 2**20
 DEEPEST = 20
@@ -20,12 +22,18 @@ MOST_VALUES = 200_000
 
 Key = tuple[str | int, ...]
 
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+#: Text pasted from a web page has non-breaking spaces. Between two words they may be meant.
+_ODD_SPACE = re.compile(r"(?<!\w){0}|{0}(?!\w)".format("[\xa0\u2000-\u200a\u202f\u3000]"))
 _WHOLE = re.compile(r"[-+]?[0-9](_?[0-9]){0,30}")
-_DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _CLEARER = {
     "found character that cannot start any token": "a tab, @, % or ` cannot start a key or value",
     "found a tab character that violates indentation": "a tab cannot indent; use spaces",
+    "mapping values are not allowed in this context": (
+        "a key cannot start here; check the indentation, and that a space follows each colon"
+    ),
+    "could not find expected ':'": "a key needs a colon and a space after it",
+    "but found another document": "a second document starts here; a file holds one scenario",
 }
 
 
@@ -39,6 +47,8 @@ class Document:
         if len(text) > LARGEST_FILE:
             raise SwarmError(f"{source}: is over the limit of {LARGEST_FILE // 2**20} MiB")
         with self._syntax_errors():
+            text = text if isinstance(text, str) else text.decode(json.detect_encoding(text))
+            text = _ODD_SPACE.sub(" ", text)
             self._check_depth(text)
             root = yaml.compose(text, yaml.CBaseLoader)
         self.data = None if root is None else self._read(root, ())
@@ -54,16 +64,21 @@ class Document:
         try:
             yield
         except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            in_key = error.context == "while scanning a simple key"
+            mark = error.context_mark if in_key else error.problem_mark
+            line = mark.line + 1 if mark else 1
             problem = _CLEARER.get(str(error.problem), error.problem)
             raise SwarmError(f"{self.source}:{line}: {problem}") from None
         except yaml.reader.ReaderError as error:
-            problem = f"is not text at position {error.position}; save it as UTF-8"
+            problem = f"has the control character U+{error.character:04X} at byte {error.position}"
             raise SwarmError(f"{self.source}: {problem}") from None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise SwarmError(f"{self.source}:{line}: is not Unicode; save it as UTF-8") from None
         except UnicodeError:
             raise SwarmError(f"{self.source}: is not UTF-8 text") from None
 
-    def _check_depth(self, text: bytes | str) -> None:
+    def _check_depth(self, text: str) -> None:
         """Before the tree is built, since libyaml would overflow the stack on a deep one."""
         depth = 0
         for event in yaml.parse(text, yaml.CBaseLoader):
@@ -73,7 +88,7 @@ class Document:
                 raise SwarmError(f"{self.source}: nests deeper than {DEEPEST} levels")
 
     def _read(self, node: yaml.Node, key: Key) -> Any:
-        self._values += 1
+        self._values += _weight(node)
         if len(key) > DEEPEST:
             raise self._refusal(node, f"nests deeper than {DEEPEST} levels")
         if self._values > MOST_VALUES:
@@ -104,9 +119,16 @@ class Document:
         return SwarmError(f"{self.source}:{node.start_mark.line + 1}: {problem}")
 
 
+def _weight(node: yaml.Node) -> int:
+    """Long text counts as several values."""
+    return 1 + len(node.value) // 100 if isinstance(node, yaml.ScalarNode) else 1
+
+
 def _plain_scalar(text: str) -> object:
     if _WHOLE.fullmatch(text):
-        return int(text)
+        return Unquoted(text, int(text))
     if _DECIMAL.fullmatch(text):
-        return float(text)
-    return _WORDS.get(text.lower(), text)
+        return Unquoted(text, float(text))
+    if (word := text.lower()) in ("true", "false"):
+        return Unquoted(text, word == "true")
+    return None if word in ("", "~", "null") else text

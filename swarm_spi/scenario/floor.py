@@ -29,9 +29,14 @@ class FloorSettings:
     )
 
     def __post_init__(self) -> None:
+        namespaces: dict[str, str] = {}
         for name, namespace in self.namespaces.items():
             if not re.fullmatch(r"(/?[A-Za-z]\w*)?(/[A-Za-z]\w*)*/?", namespace, re.ASCII):
                 raise SettingError(("namespaces", name), f"{namespace!r} is not a ROS namespace")
+            if name.strip("/") in namespaces:
+                raise SettingError(("namespaces", name), "is repeated")
+            namespaces[name.strip("/")] = namespace
+        object.__setattr__(self, "namespaces", namespaces)
         try:
             if self.laptop is not None:
                 IPv4Address(self.laptop)

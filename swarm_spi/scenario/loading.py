@@ -1,23 +1,23 @@
 """From a file or a bundled name, and ``--set`` overrides, to a checked scenario."""
 
 import importlib
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from swarm_spi.errors import SettingError, SwarmError
-from swarm_spi.files import SHARE
+from swarm_spi.files import SHARE, expanded, naming, read_within
 from swarm_spi.learning.baselines import NoSettings
 from swarm_spi.learning.catalogue import LEARNERS
 from swarm_spi.learning.chains import ChainSettings
-from swarm_spi.scenario.document import LARGEST_FILE, Document, Key
+from swarm_spi.scenario.document import DEEPEST, LARGEST_FILE, Document, Key
 from swarm_spi.scenario.model import LearnerChoice, Scenario
 from swarm_spi.scenario.stations import StationScenario
-from swarm_spi.schema import build, suggest
+from swarm_spi.schema import Unquoted, build, suggest
 from swarm_spi.tasks import TASKS, Depots, Task
 from swarm_spi.tasks.stations import Stations, is_xml, read_abstractswarm
+from swarm_spi.text import plain
 
 DEFAULT_TASK = "foraging"
 DEFAULT_LEARNER = "fs"
@@ -58,11 +58,20 @@ def load(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario:
 
 def load_any(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario | StationScenario:
     """As ``load``, but also a station scenario, in YAML or in AbstractSwarm's XML."""
+    try:
+        return _load(scenario, overrides)
+    except SwarmError as error:
+        raise SwarmError(plain(str(error))) from None  # it may quote a line break
+
+
+def _load(scenario: str | Path, overrides: Sequence[str]) -> Scenario | StationScenario:
     data, place = _read(scenario)
     overridden: dict[Key, str] = {}
     for override in overrides:
         key, value = _split(override)
         overridden[key] = f"--set {override}"
+        if len(key) > 1 and key[0] in ("task", "learner") and isinstance(data, dict):
+            data = {**data, key[0]: _spelled_out(data.get(key[0]))}
         data = _override(data, key, value, overridden[key])
     try:
         return parse(data)
@@ -95,24 +104,26 @@ def as_data(scenario: Scenario) -> dict[str, Any]:
 
 def _read(scenario: str | Path) -> tuple[object, Callable[[Key], str]]:
     """A file's data, and a function that says where in the file a key stands."""
-    try:
-        with (path := locate(scenario)).open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise SwarmError(f"{scenario}: {error.strerror}") from None
+    with naming(scenario):
+        content = read_within(path := locate(scenario), LARGEST_FILE)
     if is_xml(content):
         task = read_abstractswarm(content, str(scenario))
         return {"name": path.name.split(".")[0][:100], "task": task}, lambda _: str(scenario)
     document = Document(content, str(scenario))
     data = {} if document.data is None else document.data
-    if isinstance(data, dict) and isinstance(roles := data.get("roles"), str):
-        data["roles"] = str(path.parent / os.path.expanduser(roles))  # noqa: PTH111 (never raises)
+    if isinstance(data, dict) and isinstance(roles := data.get("roles"), str | Unquoted):
+        data["roles"] = str(path.parent / expanded(str(roles)))
     return data, document.place
 
 
+def _spelled_out(value: object) -> dict[str, Any]:
+    """For a task or a learner, a bare word stands for ``{name: word}``."""
+    return dict(value) if isinstance(value, Mapping) else {} if value is None else {"name": value}
+
+
 def _named(section: str, value: object, default: str) -> tuple[str, dict[str, Any]]:
-    """A section's name and its other keys. A bare word stands for ``{name: word}``."""
-    keys = dict(value) if isinstance(value, Mapping) else {} if value is None else {"name": value}
+    """A section's name and its other keys."""
+    keys = _spelled_out(value)
     return build(str, keys.pop("name", default), section, "name"), keys
 
 
@@ -151,6 +162,8 @@ def _split(override: str) -> tuple[Key, object]:
     key = tuple(part.strip() for part in path.split("."))
     if not equals or not all(key):
         raise SwarmError(f"--set {override}: write key.path=value, such as radio.loss=0.3")
+    if len(key) > DEEPEST:
+        raise SwarmError(f"--set {path[:50]}: nests deeper than {DEEPEST} levels")
     return key, Document(text, f"--set {path}").data
 
 
@@ -165,5 +178,5 @@ def _override(data: Any, key: Key, value: object, place: str) -> Any:
         return [
             _override(v, rest, value, place) if i == int(first) else v for i, v in enumerate(data)
         ]
-    section = data if isinstance(data, dict) else {"name": data} if isinstance(data, str) else {}
+    section = data if isinstance(data, dict) else {}
     return {**section, first: _override(section.get(first), rest, value, place)}

@@ -14,6 +14,7 @@ from swarm_spi.learning import Spaces
 from swarm_spi.radio import RadioSettings
 from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
 from swarm_spi.scenario.floor import FloorSettings
+from swarm_spi.scenario.limits import check_memory, check_traffic
 from swarm_spi.schema import suggest
 from swarm_spi.settings import REQUIRED, setting
 from swarm_spi.tasks import Depots, Task
@@ -75,10 +76,13 @@ class Fault:
         None, "Steps until a killed robot reboots or a split heals; null for never.", minimum=1
     )
 
+    def __post_init__(self) -> None:
+        bare = tuple(name.strip("/") for name in self.names)
+        object.__setattr__(self, "robots", bare[0] if isinstance(self.robots, str) else bare)
+
     @property
     def names(self) -> tuple[str, ...]:
-        listed = (self.robots,) if isinstance(self.robots, str) else self.robots
-        return tuple(name.strip("/") for name in listed)
+        return (self.robots,) if isinstance(self.robots, str) else self.robots
 
 
 @dataclass(frozen=True)
@@ -144,6 +148,9 @@ class Scenario:
             for name in fault.names:
                 if name != LEADER:
                     self.robot(name, "faults", number, "robots")
+        if self.hierarchy:
+            check_traffic(len(self.roster), self.task, self.radio)
+        check_memory(len(self.roster), self.task, self.learner.settings, self.steps)
 
     @cached_property
     def roster(self) -> tuple[RobotSpec, ...]:
@@ -151,6 +158,10 @@ class Scenario:
         if isinstance(self.robots, int):
             return tuple(RobotSpec(f"r{i}", i) for i in range(1, self.robots + 1))
         return tuple(replace(r, id=r.id or i) for i, r in enumerate(self.robots, 1))
+
+    @cached_property
+    def _by_name(self) -> dict[str, RobotSpec]:
+        return {robot.name: robot for robot in self.roster}
 
     @cached_property
     def chart(self) -> Chart | None:
@@ -161,6 +172,8 @@ class Scenario:
             return Chart.of(self.roles, Spaces.of(self.task.sensors, self.task.actions))
         except SettingError as error:
             raise error.under("roles") from None
+        except OSError as error:
+            raise SettingError(("roles",), str(error.strerror)) from None
 
     @property
     def tree(self) -> HierarchySettings | None:
@@ -177,9 +190,8 @@ class Scenario:
 
     def robot(self, name: str, *key: str | int) -> RobotSpec:
         """The robot of that name. ``key`` is the setting that named it."""
-        for robot in self.roster:
-            if robot.name == name.strip("/"):
-                return robot
+        if found := self._by_name.get(name.strip("/")):
+            return found
         advice = suggest(name, (robot.name for robot in self.roster[:50]))
         raise SettingError(key, f"no robot is called {name!r}; {advice}")
 

@@ -37,10 +37,16 @@ class Layout:
         self.gates = _gates(task)
         self._distances = _distances(task)
         self._needs = _needs(task)
-        self.terms = {
-            agent: {station: self._terms(agent, station) for station in each.visits}
-            for agent, each in task.agents.items()
-        }
+        self._before: defaultdict[str, set[str]] = defaultdict(set)
+        for first, second in (road.between for road in task.roads if road.ordered):
+            self._before[second].add(first)
+        self._releases: defaultdict[str, list[int]] = defaultdict(list)
+        for number, release in enumerate(task.releases):
+            self._releases[release.source].append(number)
+        self.terms: dict[str, dict[str, Terms]] = {}
+        for agent, each in task.agents.items():
+            visits = set(each.visits)
+            self.terms[agent] = {at: self._terms(agent, at, visits) for at in each.visits}
         #: Steps that any one journey, visit and release take together, at most.
         self.longest_errand = (
             max(max(each.values()) for each in self._distances.values())
@@ -52,22 +58,17 @@ class Layout:
         """The length of the shortest way; infinite if there is none."""
         return self._distances[origin].get(destination, math.inf)
 
-    def _terms(self, agent_kind: str, station_kind: str) -> Terms:
+    def _terms(self, agent_kind: str, station_kind: str, visits: set[str]) -> Terms:
         task = self.task
         agent, station = task.agents[agent_kind], task.stations[station_kind]
-        orders = [road.between for road in task.roads if road.ordered]
         return Terms(
             length=min(agent.time or math.inf, station.time or math.inf),
             size=agent.size or station.space,
             necessity=agent.necessity or station.necessity,
             fits=not station.space or agent.size <= station.space,
-            after=frozenset(a for a, b in orders if b == station_kind and a in agent.visits),
+            after=frozenset(self._before[station_kind] & visits),
             needs=(*self._needs[agent_kind], *self._needs[station_kind]),
-            releases=tuple(
-                i
-                for i, each in enumerate(task.releases)
-                if each.source in (agent_kind, station_kind)
-            ),
+            releases=tuple(sorted(self._releases[agent_kind] + self._releases[station_kind])),
         )
 
 

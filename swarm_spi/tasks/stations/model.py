@@ -118,7 +118,9 @@ class Stations:
         for kind, agent in self.agents.items():
             key = ("agents", kind)
             _check_names((*key, "visits"), agent.visits, self.stations, "a station")
-            _check_names((*key, "starts"), agent.starts, agent.visits, "among its visits")
+            _check_names(
+                (*key, "starts"), agent.starts, dict.fromkeys(agent.visits), "among its visits"
+            )
             if not agent.visits:
                 raise SettingError((*key, "visits"), "name at least one station")
             for name in agent.visits:

@@ -1,4 +1,9 @@
+import re
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support.readers import one_line_at_worst
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.scenario.loading import load_any
@@ -90,3 +95,17 @@ def test_a_file_that_an_editor_saved_again_reads_the_same_under_any_name(read, t
 def test_what_cannot_be_read_is_named(read, old, new, message):
     with pytest.raises(SwarmError, match=f"bakery.lg.xml: .*{message}"):
         read(BAKERY.replace(old, new))
+
+
+WORDS = re.split(r"(\w+)", BAKERY)
+
+
+@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@given(
+    st.sampled_from(range(len(WORDS))),
+    st.sampled_from([*WORDS, "0", "9" * 9, "&#10;"]) | st.text(max_size=3),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+def test_any_edit_gives_a_scenario_or_a_clean_error(read, at, word, encoding):
+    with one_line_at_worst():
+        assert read("".join([*WORDS[:at], word, *WORDS[at + 1 :]]), encoding).task.agents
