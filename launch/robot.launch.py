@@ -1,12 +1,12 @@
 """One real robot, beside its bring-up: ros2 launch swarm_spi robot.launch.py name:=burger1"""
 
-import shlex
 import sys
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
-from swarm_spi.ros.launching import execute
+from swarm_spi.ros.launching import arguments, execute
+from swarm_spi.ros.parameters import changes_in
 from swarm_spi.ros.plan import Process
 
 #: Each argument's default, which None makes required, and its description.
@@ -19,10 +19,11 @@ ARGUMENTS = {
 
 
 def _start(context: LaunchContext) -> list[ExecuteProcess]:
-    given = context.launch_configurations
-    words = [f"--set={change}" for change in shlex.split(given["set"])]
+    given = arguments(context, ARGUMENTS)
+    words = [f"--set={change}" for change in changes_in(given["set"])]
     words += [f"--namespace={given['namespace']}"] * bool(given["namespace"])
-    command = sys.executable, "-m", "swarm_spi", "robot", *words, given["scenario"], given["name"]
+    words += ["--", given["scenario"], given["name"]]
+    command = sys.executable, "-m", "swarm_spi", "robot", *words
     return [execute(Process("robot", command, ends_run=True))]
 
 

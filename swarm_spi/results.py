@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from swarm_spi import storage
-from swarm_spi.files import write_atomically
+from swarm_spi.errors import SettingError
+from swarm_spi.files import naming, write_atomically
 from swarm_spi.scenario import Scenario, as_data
 from swarm_spi.status import Snapshot
 from swarm_spi.version import release
@@ -45,6 +46,10 @@ class Result:
     body: str
     release: str
     scenario: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not (self.learner + self.body).isprintable():
+            raise SettingError((), "its learner and body must be plain text")
 
     @classmethod
     def of(cls, scenario: Scenario, snapshot: Snapshot, body: str) -> "Result":
@@ -87,5 +92,6 @@ class Result:
 
 def read(path: Path) -> Result:
     """From what ``run --json`` printed, or from the folder of a saved run or a trial."""
-    path = path / FILE if path.is_dir() else path
+    with naming(path):
+        path = path / FILE if path.is_dir() else path
     return storage.built(Result, path, storage.read_versioned(path, FORMAT, VERSION))

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from swarm_spi.errors import SettingError, SwarmError
-from swarm_spi.files import write_atomically
+from swarm_spi.files import naming, read_within, write_atomically
 from swarm_spi.learning import Learner, Spaces, make_learner
 from swarm_spi.learning.catalogue import LEARNERS
 from swarm_spi.schema import build
+from swarm_spi.text import plain
 
 T = TypeVar("T")
 
@@ -29,6 +30,10 @@ class Learned:
     #: By part of the robot's mind: ``learner`` and whatever else has something to keep.
     state: Mapping[str, Mapping[str, Any]]
 
+    def __post_init__(self) -> None:
+        if not (self.actions and all(self.sensors.values())):
+            raise SettingError((), "it needs an action, and a value for each sensor")
+
     @property
     def spaces(self) -> Spaces:
         return Spaces.of(self.sensors, self.actions)
@@ -40,7 +45,8 @@ def file_of(folder: Path, robot: str) -> Path:
 
 def files_in(folder: Path) -> list[Path]:
     """The robots' files, with r2 before r10."""
-    found = (path for path in folder.glob("*.json") if "." not in path.stem)
+    with naming(folder):
+        found = [path for path in folder.glob("*.json") if "." not in path.stem]
     if files := sorted(found, key=lambda path: (len(path.name), path.name)):
         return files
     raise SwarmError(f"{folder}: holds nothing learned; write it with 'swarm-spi run --save'")
@@ -48,8 +54,9 @@ def files_in(folder: Path) -> list[Path]:
 
 def file_for(folder: Path, robot: str, robot_id: int) -> Path:
     """The file that a robot loads: its own or, if it has none, another robot's."""
-    if (path := file_of(folder, robot)).exists():
-        return path
+    with naming(folder):
+        if (path := file_of(folder, robot)).exists():
+            return path
     files = files_in(folder)
     return files[(robot_id - 1) % len(files)]
 
@@ -57,8 +64,9 @@ def file_for(folder: Path, robot: str, robot_id: int) -> Path:
 def check_replaceable(path: Path) -> None:
     """A file of that name that we did not write, or cannot read, is not ours to replace."""
     try:
-        if path.exists():
-            read(path)
+        with naming(path):
+            if path.exists():
+                read(path)
     except SwarmError as error:
         raise SwarmError(f"{error}; move it away or save elsewhere") from None
 
@@ -92,19 +100,15 @@ def learner_of(path: Path, learned: Learned) -> Learner | None:
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
     """A JSON file whose ``format`` is ``kind``."""
     try:
-        with path.open("rb") as file:
-            text = file.read(LARGEST_FILE + 1)
-        if len(text) > LARGEST_FILE:
-            raise SwarmError(f"{path}: is over the limit of {LARGEST_FILE // 2**20} MiB")
-        content = json.loads(text)
-    except OSError as error:
-        raise SwarmError(f"{path}: {error.strerror}") from None
+        content = json.loads(read_within(path, LARGEST_FILE))
     except (ValueError, RecursionError) as error:
         raise SwarmError(f"{path}: is damaged: {error}") from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise SwarmError(f"{path}: is not a file of the format '{kind}'")
     if (found := content.get("version")) != version:
-        raise SwarmError(f"{path}: has format version {found}; this swarm_spi reads {version}")
+        raise SwarmError(
+            f"{path}: has format version {found!r:.20}; this swarm_spi reads {version}"
+        )
     return content
 
 
@@ -112,7 +116,7 @@ def built(cls: type[T], path: Path, content: Mapping[str, Any]) -> T:
     try:
         return build(cls, {k: v for k, v in content.items() if k not in ("format", "version")})
     except SettingError as error:
-        raise SwarmError(f"{path}: is damaged: {error}") from None
+        raise SwarmError(plain(f"{path}: is damaged: {error}")) from None
 
 
 def _compact(content: object) -> bytes:

@@ -2,19 +2,22 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from swarm_spi.files import write_atomically
 
+#: Where a formula could begin. Some locales' spreadsheets split a line at semicolons or tabs.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
+
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
     text = io.StringIO()
     csv.writer(text).writerows(map(_inert, row) for row in rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
 
 
 def _inert(cell: object) -> object:
     """Text that a spreadsheet would take for a formula gets the apostrophe that marks text."""
-    formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if formula else cell
+    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from swarm_spi.body.frames import is_finite
+from swarm_spi.body.floor import Floor
 from swarm_spi.cli.operating import confirm, means_hardware, names_of, roll_call
 from swarm_spi.errors import SwarmError
 from swarm_spi.geometry import Pose
@@ -17,11 +17,8 @@ def place(
 ) -> None:
     """With no ``pose``, each robot is on its start."""
     floor, placed = floor_of(scenario), placements(scenario)
-    if pose and not (is_finite(pose) and floor.cell_at(pose) in floor):
-        span = "x from {:g} to {:g} m, y from {:g} to {:g} m".format(*floor.edges)
-        raise SwarmError(f"x {pose.x:g}, y {pose.y:g} is not on the floor, which spans {span}")
-    if pose and abs(pose.yaw) > math.tau + 0.01:
-        raise SwarmError(f"the yaw is in radians: {pose.yaw:g}° is {math.radians(pose.yaw):.2f}")
+    if pose:
+        check_pose(floor, pose)
     poses = {robot.id: pose or placed[robot.id].start for robot in robots}
     cells = set(map(floor.cell_at, poses.values()))
     with operating(scenario, real=means_hardware(scenario, real)) as operator:
@@ -36,6 +33,17 @@ def place(
                 confirm(operator, [robot.name], "Placed")
     if unheard := [robot.name for robot in robots if robot.id not in heard]:
         raise SwarmError(f"not heard, and so not placed: {', '.join(unheard)}")
+
+
+def check_pose(floor: Floor, pose: Pose) -> None:
+    cells_away = math.hypot(pose.x, pose.y) / floor.cell
+    if not (math.isfinite(cells_away) and floor.cell_at(pose) in floor):
+        span = "x from {:g} to {:g} m, y from {:g} to {:g} m".format(*floor.edges)
+        raise SwarmError(f"x {pose.x:g}, y {pose.y:g} is not on the floor, which spans {span}")
+    if not math.isfinite(pose.yaw):
+        raise SwarmError(f"the yaw must be a number, not {pose.yaw}")
+    if abs(pose.yaw) > math.tau + 0.01:
+        raise SwarmError(f"the yaw is in radians: {pose.yaw:g}° is {math.radians(pose.yaw):.2f}")
 
 
 def clear(scenario: Scenario, real: bool | None, robot: RobotSpec) -> None:

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from swarm_spi.errors import SwarmError
 from swarm_spi.floor.orders import ARENA_NAME, PARKED, Trial
 from swarm_spi.floor.trials import Archive
 from swarm_spi.results import Result
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.arena import Arena, Score
 from swarm_spi.sim.exchange import WorldEnd
-from swarm_spi.status import Snapshot
+from swarm_spi.status import EPISODE, Snapshot
 
 
 class Scorer:
@@ -46,6 +47,15 @@ class Scorer:
         arena = Arena(replace(self._scenario, seed=trial.seed))
         known = self.archive.knows(trial)
         if known and (score := self.archive.recall(Score, self.archive.folder(trial))):
+            if not _is_possible(score, len(arena.steps)):
+                folder = self.archive.folder(trial)
+                raise SwarmError(f"{folder}: the arena's score does not fit; name a new trial")
             arena.resume(score)
         self.archive.enter(trial)
         self.trial, self.arena, self.end, self._saved = trial, arena, WorldEnd(arena), arena.score
+
+
+def _is_possible(score: Score, robots: int) -> bool:
+    counted = range(len(score.episodes) * EPISODE + 1)
+    complete = score.episodes and len(score.steps) == len(score.rewards) == robots
+    return bool(complete) and all(steps in counted for steps in score.steps)

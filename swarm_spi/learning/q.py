@@ -11,6 +11,8 @@ from swarm_spi.settings import setting
 
 #: A wide view never repeats. Past this many, the oldest view makes room for each new one.
 MOST_VIEWS = 200_000
+#: A loaded value leaves room for an update, which would otherwise overflow.
+LARGEST_VALUE = 1e300
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,12 @@ class Q(Learner):
     def restore(self, state: Mapping[str, Any]) -> None:
         try:
             table = {tuple(view): [float(v) for v in values] for view, values in state["table"]}
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, OverflowError) as error:
             raise ValueError("the table of values is malformed") from error
         for view, values in table.items():
-            self.spaces.check(view, sum(values))
+            self.spaces.check(view, 0)
+            if not all(abs(value) < LARGEST_VALUE for value in values):
+                raise ValueError("the table of values has one that is out of range")
             if len(values) != len(self.spaces.actions):
                 raise ValueError("the table of values is for other actions")
         self._table, self._last = table, None

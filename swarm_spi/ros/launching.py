@@ -1,13 +1,14 @@
 """What our launch files share: the arguments, and a plan as actions of ROS's ``launch``."""
 
-import shlex
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 
-from swarm_spi.ros.parameters import Parameters
+from swarm_spi.ros.parameters import Parameters, changes_in, check_typed
 from swarm_spi.ros.plan import Process
 
 ARGUMENTS = {
@@ -22,10 +23,10 @@ def describe(plan: Callable[[Parameters], Sequence[Process]], scenario: str) -> 
     """Launch what ``plan`` makes of the arguments. ``scenario`` is the default one."""
 
     def start(context: LaunchContext) -> list[ExecuteProcess]:
-        given = context.launch_configurations
+        given = arguments(context, ["scenario", *ARGUMENTS])
         parameters = Parameters(given["scenario"], load=given["load"], save=given["save"])
         robots = [f"robots={given['robots']}"] if given["robots"] else []
-        changes = (*shlex.split(given["set"]), *robots)
+        changes = (*changes_in(given["set"]), *robots)
         return list(map(execute, plan(replace(parameters, set=changes))))
 
     about = "A scenario file, or the name of a bundled one."
@@ -39,6 +40,16 @@ def describe(plan: Callable[[Parameters], Sequence[Process]], scenario: str) -> 
             OpaqueFunction(function=start),
         ]
     )
+
+
+def arguments(context: LaunchContext, known: Collection[str]) -> Mapping[str, str]:
+    """What was given. If another file includes ours, the names that were typed are its affair."""
+    file = Path(context.get_locals_as_dict().get("current_launch_file_path", "")).resolve()
+    named = (Path(word).resolve() for word in sys.argv if word.endswith(".launch.py"))
+    if {"swarm_spi", file.name} <= set(sys.argv) or file in named:
+        check_typed(context.argv, known)
+    given: Mapping[str, str] = context.launch_configurations
+    return given
 
 
 def execute(process: Process) -> ExecuteProcess:

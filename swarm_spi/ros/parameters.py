@@ -1,12 +1,28 @@
 """What the nodes are told when they start."""
 
+import difflib
 import json
-from dataclasses import dataclass
+import shlex
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal
 
+from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.files import expanded
 from swarm_spi.scenario import Scenario, load
+from swarm_spi.schema import build, declared, suggest
 from swarm_spi.settings import setting
+from swarm_spi.text import plain
+
+#: What ROS's launch itself reads from the command line.
+_LAUNCH_OPTIONS = (
+    "launch-prefix",
+    "launch-prefix-filter",
+    "emulate_tty",
+    "sigterm_timeout",
+    "sigkill_timeout",
+)
 
 
 @dataclass(frozen=True)
@@ -21,18 +37,62 @@ class Parameters:
     load: str = setting("", "A folder of learned rules to start from.")
     save: str = setting("", "A folder in which to keep what is learned.")
 
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> "Parameters":
+        """From all that a node was given. What is far from our names may be for other nodes."""
+        known = [field.name for field in fields(cls)]
+        for name, value in given.items():
+            if name not in known:
+                if _is_scenario_key(name) or difflib.get_close_matches(name.lower(), known, 1, 0.7):
+                    raise SwarmError(f"ROS parameter {_unknown(name, known)}")
+            elif isinstance(value, int | float):
+                problem = f"ROS reads this as {value}, not as text; write {name}:=\"'TEXT'\""
+                raise SwarmError(f"ROS parameter {name}: {problem}")
+        try:
+            return build(cls, {name: given[name] for name in known if given.get(name)})
+        except SettingError as error:
+            raise SwarmError(f"ROS parameter {error}") from None
+
     def read_scenario(self) -> Scenario:
         return load(self.scenario, [self.set] if isinstance(self.set, str) else self.set)
 
     @property
     def load_folder(self) -> Path | None:
-        return Path(self.load).expanduser() if self.load else None
+        return expanded(self.load) if self.load else None
 
     @property
     def save_folder(self) -> Path | None:
-        return Path(self.save).expanduser() if self.save else None
+        return expanded(self.save) if self.save else None
 
     def arguments(self) -> list[str]:
         """As they follow ``--ros-args``. JSON is YAML in which text stays text."""
         given = {name: json.dumps(v, ensure_ascii=False) for name, v in vars(self).items() if v}
         return [word for name, value in given.items() for word in ("-p", f"{name}:={value}")]
+
+
+def changes_in(text: str) -> list[str]:
+    """Each ``key.path=value`` of the launch argument ``set``, split as a shell would."""
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise SwarmError(f"launch argument set: {str(error).lower()}") from None
+
+
+def check_typed(arguments: Iterable[str], known: Collection[str]) -> None:
+    """Refuse each ``name:=value`` that ROS's launch would drop without a word."""
+    seen = set()
+    for name, *_ in (argument.split(":=") for argument in arguments):
+        if name not in (*known, *_LAUNCH_OPTIONS):
+            raise SwarmError(f"launch argument {_unknown(name, known)}")
+        if name in seen:
+            raise SwarmError(f"launch argument {name}: is repeated")
+        seen.add(name)
+
+
+def _is_scenario_key(name: str) -> bool:
+    return name.partition(".")[0] in declared(Scenario)
+
+
+def _unknown(name: str, known: Iterable[str]) -> str:
+    advice = f"write set:={name}=VALUE" if _is_scenario_key(name) else suggest(name, known)
+    return plain(f"{name}: is unknown; {advice}")
