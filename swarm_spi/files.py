@@ -27,7 +27,7 @@ def naming(place: object) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        raise SwarmError(f"{place}: {getattr(error, 'strerror', error)}") from error
+        raise SwarmError(f"{place}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def read_within(path: Path, largest: int) -> bytes:

@@ -134,8 +134,8 @@ def test_a_folder_whose_name_is_too_long_gets_one_line():
         ({"scenaro": "lab"}, "scenaro: is unknown; did you mean scenario?"),
         ({"robots": 6}, "robots: is unknown; write set:=robots=VALUE"),
         ({"radio.loss": 0.1}, "radio.loss: is unknown; write set:=radio.loss=VALUE"),
-        ({"save": 7}, "save: ROS reads this as 7, not as text"),
-        ({"load": False}, "load: ROS reads this as False, not as text"),
+        ({"save": 7}, "save: is read as 7; put it in quotes"),
+        ({"load": False}, "load: is read as False; put it in quotes"),
         ({"body": "wheels"}, "body: must be grid or base"),
     ],
 )
@@ -147,6 +147,11 @@ def test_a_wrong_ros_parameter_is_named(given, message):
 def test_parameters_that_are_meant_for_ros_or_other_nodes_pass():
     given = {"use_sim_time": True, "frame_id": "map", "set": ["steps=3"], "load": ""}
     assert Parameters.of(given) == Parameters(set=("steps=3",))
+
+
+def test_a_ros_parameter_stays_as_it_was_typed():
+    command = ["--ros-args", "-p", "save:=007", "-p", "load:=no"]
+    assert Parameters.of({"save": 7, "load": False}, command) == Parameters(save="007", load="no")
 
 
 TEXT = st.text() | st.sampled_from(["lab", "base", "steps=3", "~nobody-at-all/x", "x" * 300])

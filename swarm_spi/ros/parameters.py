@@ -38,16 +38,23 @@ class Parameters:
     save: str = setting("", "A folder in which to keep what is learned.")
 
     @classmethod
-    def of(cls, given: Mapping[str, object]) -> "Parameters":
-        """From all that a node was given. What is far from our names may be for other nodes."""
+    def of(cls, given: Mapping[str, object], command: Iterable[str] = ()) -> "Parameters":
+        """From all that a node was given. What is far from our names may be for other nodes.
+
+        ROS reads ``007`` as 7 and ``no`` as false, so these are looked up in the ``command`` line.
+        """
+        typed = {name: text for name, _, text in (word.partition(":=") for word in command)}
+        given = {
+            name: typed.get(name, value) if isinstance(value, int | float) else value
+            for name, value in given.items()
+        }
         known = [field.name for field in fields(cls)]
         for name, value in given.items():
             if name not in known:
                 if _is_scenario_key(name) or difflib.get_close_matches(name.lower(), known, 1, 0.7):
                     raise SwarmError(f"ROS parameter {_unknown(name, known)}")
             elif isinstance(value, int | float):
-                problem = f"ROS reads this as {value}, not as text; write {name}:=\"'TEXT'\""
-                raise SwarmError(f"ROS parameter {name}: {problem}")
+                raise SwarmError(f"ROS parameter {name}: is read as {value}; put it in quotes")
         try:
             return build(cls, {name: given[name] for name in known if given.get(name)})
         except SettingError as error:
