@@ -91,7 +91,7 @@ def flood(places, settings, seed):
     while len(informed) < len(places):
         for robot in informed:
             radio.send(robot, *places[robot], None)
-        informed.update(robot for robot, _ in radio.deliver())
+        informed.update(robot for robot, inbox in radio.deliver().items() if inbox)
         ticks += 1
     return ticks
 

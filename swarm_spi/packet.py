@@ -12,7 +12,7 @@ from swarm_spi.tasks.depots import Intention
 PROTOCOL = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but freezing makes each several times dearer to build
 class Packet:
     """One datagram. The sender's position lets a receiver drop what is out of range."""
 

@@ -3,14 +3,16 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Generic, TypeVar
 
 from swarm_spi.errors import SettingError
 from swarm_spi.settings import setting
 
 Message = TypeVar("Message")
+Point = tuple[float, float]
 
 #: Senders need not be placed, so what is remembered about them needs a bound of its own.
 MOST_REMEMBERED = 100_000
@@ -53,26 +55,30 @@ class Radio(Generic[Message]):
         self._seed = seed
         self._random = random.Random(seed)
         self._now = 0
-        self._positions: dict[int, tuple[float, float]] = {}
+        self._positions: dict[int, Point] = {}
         # Squares as wide as the range: whoever hears a sender is in the nine around it.
-        self._squares: defaultdict[tuple[float, float], set[int]] = defaultdict(set)
+        self._squares: dict[Point, dict[int, Point]] = {}
         self._audiences: dict[tuple[int, float, float], list[int]] = {}
         self._outages: dict[tuple[int, int], tuple[int, bool]] = {}
-        self._due: defaultdict[int, list[tuple[int, Message]]] = defaultdict(list)
+        #: By tick of arrival, then by receiver.
+        self._due: dict[int, dict[int, list[Message]]] = defaultdict(lambda: defaultdict(list))
         self._side: Callable[[int], object] | None = None
 
     def place(self, robot_id: int, x: float, y: float) -> None:
         """A receiver is now here."""
         if self._positions.get(robot_id) != (x, y):
             self.remove(robot_id)
-            self._positions[robot_id] = (x, y)
-            self._squares[self._square(x, y)].add(robot_id)
+            square = self._squares.setdefault(self._square(x, y), {})
+            self._positions[robot_id] = square[robot_id] = x, y
             self._audiences.clear()
 
     def remove(self, robot_id: int) -> None:
         """A receiver hears nothing more, not even what is on its way."""
         if position := self._positions.pop(robot_id, None):
-            self._squares[self._square(*position)].remove(robot_id)
+            square = self._square(*position)
+            del self._squares[square][robot_id]
+            if not self._squares[square]:
+                del self._squares[square]
             self._audiences.clear()
 
     def split(self, side: Callable[[int], object] | None) -> None:
@@ -93,18 +99,24 @@ class Radio(Generic[Message]):
             receivers = receivers + [r for r in receivers if chance() < settings.duplicates]
         if settings.delay:
             for r in receivers:
-                self._due[self._now + int(chance() * (settings.delay + 1))].append((r, message))
+                self._due[self._now + int(chance() * (settings.delay + 1))][r].append(message)
         else:
-            self._due[self._now] += [(r, message) for r in receivers]
+            inboxes = self._due[self._now]
+            for r in receivers:
+                inboxes[r].append(message)
 
-    def deliver(self) -> list[tuple[int, Message]]:
-        """End a tick: each message that has arrived, after the id of its receiver."""
-        arrived = self._due.pop(self._now, [])
+    def deliver(self) -> dict[int, Sequence[Message]]:
+        """End a tick: what has arrived for each receiver.
+
+        Neighbours come in a row, so a large swarm finds what they share still in the CPU's cache.
+        """
+        arrived = self._due.pop(self._now, {})
         self._now += 1
         for memory in (self._audiences, self._outages):
             if len(memory) > MOST_REMEMBERED:
                 memory.clear()
-        return [delivery for delivery in arrived if delivery[0] in self._positions]
+        squares = self._squares
+        return {r: arrived.get(r, ()) for square in sorted(squares) for r in squares[square]}
 
     def is_deaf(self, sender: int, receiver: int) -> bool:
         """Whether this is the dead direction of a one-way link. The seed fixes it for good."""
@@ -112,23 +124,27 @@ class Radio(Generic[Message]):
         half = self.settings.one_way / 2
         return draw < half if sender < receiver else draw >= 1 - half
 
-    def _square(self, x: float, y: float) -> tuple[float, float]:
+    def _square(self, x: float, y: float) -> Point:
         return x // self.settings.range, y // self.settings.range
 
     def _audience(self, sender: int, x: float, y: float) -> list[int]:
         audience = self._audiences.get((sender, x, y))
         if audience is None:
-            column, row = self._square(x, y)
-            squares = {(column + i, row + j) for i in (-1, 0, 1) for j in (-1, 0, 1)}
-            audience = self._audiences[sender, x, y] = sorted(
-                receiver
-                for square in squares
-                for receiver in self._squares.get(square, ())
-                if math.dist((x, y), self._positions[receiver]) <= self.settings.range
-                and receiver != sender
-                and not (self.settings.one_way and self.is_deaf(sender, receiver))
-            )
+            receivers = self._in_range((x, y)) - {sender}
+            if self.settings.one_way:
+                receivers = {r for r in receivers if not self.is_deaf(sender, r)}
+            audience = self._audiences[sender, x, y] = sorted(receivers)
         return audience
+
+    def _in_range(self, here: Point) -> set[int]:
+        (column, row), reach = self._square(*here), self.settings.range
+        return {
+            receiver
+            for square in product((column - 1, column, column + 1), (row - 1, row, row + 1))
+            if square in self._squares
+            for receiver, there in self._squares[square].items()
+            if math.dist(here, there) <= reach
+        }
 
     def _in_outage(self, sender: int, receiver: int) -> bool:
         """Gilbert's two-state channel, advanced by the ticks since the link was last used."""

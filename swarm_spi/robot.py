@@ -48,6 +48,7 @@ class Robot:
         self.member = member = Member(spec.id, tree, boot=boot, lead=spec.lead) if tree else None
         self.values = Values(member) if member else None
         self.learner = learner = self._make_learner(rng)
+        self._courier = learner if isinstance(learner, Courier) else None
         self.roles = self._make_roles(member, rng) if member else None
         self.pool: Pool | None = None
         if member and scenario.learner.share and isinstance(learner, SharesExperience):
@@ -68,8 +69,8 @@ class Robot:
     def receive(self, packet: Packet) -> None:
         if packet.beacon and self.member:
             self.member.receive(packet.beacon)
-        if packet.intention and isinstance(self.learner, Courier):
-            self.learner.hear(packet.sender, packet.intention)
+        if packet.intention and self._courier:
+            self._courier.hear(packet.sender, packet.intention)
         if packet.briefing and self.roles:
             self.roles.receive(packet.sender, packet.briefing)
         if packet.values and self.values:
@@ -82,9 +83,9 @@ class Robot:
         if not (self.member and self.pose):
             return []
         origin = PROTOCOL, self.scenario.name, self.id, self.pose.x, self.pose.y
-        intention = self.learner.intention if isinstance(self.learner, Courier) else None
+        intention = self._courier.intention if self._courier else None
         packets = [Packet(*origin, self.member.tick(), intention)]
-        if self.member.state is State.DUPLICATE:
+        if self.member.stands_aside:
             # Whatever else it said would be taken for its namesake's.
             return packets
         if self.roles:
@@ -104,8 +105,8 @@ class Robot:
     def status(self) -> Status:
         learner = self.learner
         subgoal, forecast = learner.pursuit() if isinstance(learner, FS) else ("", 0.0)
-        if isinstance(learner, Courier):
-            subgoal = learner.destination
+        if self._courier:
+            subgoal = self._courier.destination
         status = Status(
             self.id,
             self.name,

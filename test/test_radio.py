@@ -20,7 +20,7 @@ def arrivals(seed=0, **settings):
     arrived = []
     for tick in range(TICKS):
         radio.send(1, 0.0, 0.0, tick)
-        arrived += [(sent, tick) for _, sent in radio.deliver()]
+        arrived += [(sent, tick) for sent in radio.deliver()[2]]
     return arrived
 
 
@@ -30,7 +30,7 @@ def heard(radio, places):
         radio.place(robot, *place)
     for robot, place in places.items():
         radio.send(robot, *place, robot)
-    return set(radio.deliver())
+    return {(robot, sender) for robot, inbox in radio.deliver().items() for sender in inbox}
 
 
 coordinates = st.floats(-12, 12, width=16)
@@ -97,7 +97,7 @@ def test_a_removed_receiver_misses_what_was_on_its_way():
     radio.place(2, 0.0, 0.0)
     radio.send(1, 0.0, 0.0, "hello")
     radio.remove(2)
-    assert radio.deliver() == []
+    assert radio.deliver() == {}
 
 
 def test_the_seed_decides_everything():

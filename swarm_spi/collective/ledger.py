@@ -33,7 +33,7 @@ class Ledger:
         age = latest - serial
         if age < 0:
             self._origins[origin] = serial, (counted << min(-age, WINDOW) | 1) & _IN_WINDOW
-        elif age >= WINDOW or counted >> age & 1:
+        elif age >= WINDOW or counted & 1 << age:
             return False
         else:
             self._origins[origin] = latest, counted | 1 << age

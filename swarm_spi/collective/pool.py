@@ -6,7 +6,6 @@ An experience keeps one name wherever it goes, and a ledger of those names decid
 nothing depends on the tree standing still.
 """
 
-import heapq
 import math
 import zlib
 from collections import deque
@@ -66,8 +65,9 @@ class Pool:
         self._own: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
         self._relay: deque[Experience] = deque(maxlen=MOST_EXPERIENCES)
         self._known = self._recess = 0
-        #: A heap of the experiences from earliest in their robots' lives, the latest on top.
-        self._primer: list[tuple[int, int, bytes]] = []
+        #: Experiences from early in their robots' lives, and the last serial that counts as early.
+        self._primer: list[Experience] = []
+        self._early = 2**32
         self._lesson: deque[Experience] = deque()
         self._stepped = self._newcomer = False
         #: Why some evidence was not shared, by cause.
@@ -142,19 +142,25 @@ class Pool:
 
         A practised robot makes no mistakes, so its experience warns a newcomer of none.
         """
-        self._known = min(self._known + 1, 2 * BACKLOG)
-        keep = heapq.heappush if len(self._primer) < BACKLOG else heapq.heappushpop
-        keep(self._primer, (-experience.serial, experience.origin, experience.record))
+        if self._known < 2 * BACKLOG:
+            self._known += 1
+        if experience.serial <= self._early:
+            self._primer.append(experience)
+            if len(self._primer) == 2 * BACKLOG:
+                self._early = self._earliest()[-1].serial
+
+    def _earliest(self) -> list[Experience]:
+        """Cut the primer down to the backlog, in the order in which it is taught."""
+        self._primer.sort(key=lambda experience: (experience.serial, -experience.origin))
+        del self._primer[BACKLOG:]
+        return self._primer
 
     def _batch(self) -> tuple[Experience, ...]:
         """As much as fits: first our own, then what we pass on, then a newcomer's lesson."""
         queues = [self._own, self._relay]
         if self._newcomer:
             if not self._lesson:
-                earliest = sorted(self._primer, reverse=True)
-                self._lesson.extend(
-                    Experience(origin, -n, record) for n, origin, record in earliest
-                )
+                self._lesson.extend(self._earliest())
             queues.append(self._lesson)
         batch: list[Experience] = []
         room = ROOM

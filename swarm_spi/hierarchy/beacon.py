@@ -1,6 +1,7 @@
 """The one message of the protocol. ``msg/Beacon.msg`` describes each field."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from swarm_spi.hierarchy.label import PREFER
 
@@ -55,6 +56,7 @@ class Beacon:
         )
 
 
+@lru_cache(maxsize=4096)
 def tag(robot_id: int, boot: int) -> int:
     """How beacons name one boot of one robot: 32 well-mixed bits, never 0.
 

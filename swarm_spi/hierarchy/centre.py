@@ -6,6 +6,7 @@ once however many ways it flows, a weight is a set of robots, hashed to one bit 
 """
 
 import math
+from functools import lru_cache
 
 from swarm_spi.hierarchy.link import Link
 from swarm_spi.hierarchy.links import LinkTable
@@ -26,10 +27,13 @@ HOLDS_TO_WEIGH = 2
 WAIT_PER_CHURN = 4
 LONGEST_WAIT = 600
 
+#: About how many robots it takes to set so many bits (linear counting).
+_ROBOTS = [-BITS * math.log(1 - min(bits, BITS - 1) / BITS) for bits in range(BITS + 1)]
 
-def _count(robots: int) -> float:
-    """About how many robots set these bits (linear counting)."""
-    return -BITS * math.log(1 - min(robots.bit_count(), BITS - 1) / BITS)
+
+@lru_cache(maxsize=4096)
+def _bits(weight: bytes) -> int:
+    return int.from_bytes(weight[:BYTES], "little")
 
 
 def _least_gain(size: int) -> float:
@@ -54,22 +58,26 @@ class Centre:
     def weigh(self, group: list[Link], depth: int, size: int, may_lead: bool) -> None:
         """Gather the weights of the neighbours in the ``group``, and work out the gain."""
         # The tree can be deeper than the graph, under a link limit or to avoid a poor link.
-        distance = self.distance = min([depth] + [link.beacon.distance + 1 for link in group])
+        distance = depth
+        for link in group:
+            if link.beacon.distance < distance:
+                distance = link.beacon.distance + 1
         behind, beside = self._bit, 0
         for link in group:
             beacon = link.beacon
             if beacon.distance > distance:
-                behind |= int.from_bytes(beacon.behind[:BYTES], "little")
-                beside |= int.from_bytes(beacon.beside[:BYTES], "little")
+                behind |= _bits(beacon.behind)
+                beside |= _bits(beacon.beside)
             elif beacon.distance == distance:
-                beside |= int.from_bytes(beacon.behind[:BYTES], "little")
+                beside |= _bits(beacon.behind)
         beside |= behind
+        self.distance = distance
         self.behind = behind.to_bytes(BYTES, "little")
         self.beside = beside.to_bytes(BYTES, "little")
         # Were this robot to lead, those behind it would be `distance` hops nearer to the leader,
         # those beside it at least `distance - 1` nearer, and the rest at most `distance` further.
-        near = _count(beside)
-        saved = 2 * near - size - (near - _count(behind)) / distance
+        near = _ROBOTS[beside.bit_count()]
+        saved = 2 * near - size - (near - _ROBOTS[behind.bit_count()]) / distance
         self.gain = round(saved) if may_lead and saved > 0 and saved > _least_gain(size) else 0
         self._ticks_best = self._ticks_best + 1 if self.gain and self._is_best(group) else 0
 

@@ -126,6 +126,11 @@ class Member:
         return State.FOLLOWING if self.parent else State.WAITING
 
     @property
+    def stands_aside(self) -> bool:
+        """Whether another robot has the better claim to this one's id."""
+        return self._links.aside
+
+    @property
     def depth(self) -> int:
         """Tree links between this robot and its leader."""
         return self._route.hops
@@ -203,13 +208,15 @@ class Member:
         """Take in what flows up the tree: children, their weights and their rivals."""
         route, links = self._route, self._links
         group, tag = route.group, links.tag
-        self._group = [link for link in links.mutual if link.group == group]
-        suitors = [link for link in links.mutual if link.beacon.parent == tag]
-        weight, rival = 1, route.rival
-        for link in suitors:
-            if link.group == group and links.now - link.heard_at <= links.patience:
-                weight += link.beacon.weight
-                rival = max(rival, link.beacon.rival)
+        self._group, suitors, weight, rival = [], [], 1, route.rival
+        for link in links.mutual:
+            if link.group == group:
+                self._group.append(link)
+            if link.beacon.parent == tag:
+                suitors.append(link)
+                if link.group == group and links.now - link.heard_at <= links.patience:
+                    weight += link.beacon.weight
+                    rival = max(rival, link.beacon.rival)
         self._weight = min(weight, LARGEST_GROUP)
         self._rival = rival if rival > route.reign.term else 0
         seated = route.is_admitted_by(route.parent) if route.parent else route.leading
@@ -231,8 +238,7 @@ class Member:
     def _beacon(self) -> Beacon:
         links, route, centre = self._links, self._route, self._centre
         admitted = self._seats.children if self.settings.links else []
-        heard = [link.tag for link in admitted]
-        heard += [link.tag for link in links.heard if link not in admitted]
+        heard = dict.fromkeys(admitted + links.heard) if admitted else links.heard
         duplicate, duplicate_boot = links.twins.report(links.now)
         return Beacon(
             term=route.reign.term,
@@ -255,7 +261,7 @@ class Member:
             admitted=len(admitted),
             room=self._seats.room,
             counted=self._census.counted,
-            heard=() if links.aside else tuple(heard),
+            heard=() if links.aside else tuple([link.tag for link in heard]),
             behind=centre.behind,
             beside=centre.beside,
         )

@@ -8,11 +8,25 @@ from swarm_spi.hierarchy.links import LinkTable
 
 #: A new parent's link must be this good, as a share of the best on offer; a present parent's may
 #: be somewhat worse, so that noise in the estimates does not swap them.
-GOOD_ENOUGH_TO_TAKE = 0.5
-GOOD_ENOUGH_TO_KEEP = 0.3
+GOOD_TO_TAKE = 0.5
+GOOD_TO_KEEP = 0.3
 #: After joining a group, a robot keeps its parent for this many holds before it looks for a
 #: better one. On a bad radio, that lets the tree of a large swarm stand whole first.
 HOLDS_TO_SETTLE = 3
+
+
+def _nearest_of_the_good(links: list[Link], present: Link | None) -> Link | None:
+    best, nearest = 0.0, None
+    for link in links:
+        if link.quality > best:
+            best = link.quality
+    for link in links:
+        good = link.quality >= best * (GOOD_TO_KEEP if link is present else GOOD_TO_TAKE)
+        if good and (
+            not nearest or (link.beacon.hops, nearest.id) < (nearest.beacon.hops, link.id)
+        ):
+            nearest = link
+    return nearest
 
 
 class Route:
@@ -43,8 +57,12 @@ class Route:
         self.starved += 1
         self.rival = 0
         label: Label = (self.reign, self.sequence, -self.hops)
-        offers = [link for link in self._links.mutual if link.label > label]
-        if offers and (self.leading or any(link.group != self.group for link in offers)):
+        offers, contested = [], self.leading
+        for link in self._links.mutual:
+            if link.label > label:
+                offers.append(link)
+                contested = contested or link.group != self.group
+        if offers and contested:
             offers = self._of_best_group(offers, census)
         if not offers:
             self.parent = None
@@ -96,26 +114,13 @@ class Route:
         sound = [present] if present and self._is_sound(present) else []
         # A challenger must have just brought news, unless we have no seat to lose.
         recently = patience if present and not seat else 1
-        sound += [
-            link
-            for link in links.mutual
-            if link.group == group
-            and now - link.news_at <= recently
-            and link is not present
-            and link.beacon.parent != tag
-        ]
+        for link in links.mutual:
+            has_news = link.group == group and now - link.news_at <= recently
+            if has_news and link is not present and link.beacon.parent != tag:
+                sound.append(link)
         if self._limited:
             sound = self._with_room(sound, seat)
-        if len(sound) < 2:
-            return sound[0] if sound else None
-        best = max([link.quality for link in sound])
-        good = [
-            link
-            for link in sound
-            if link.quality
-            >= best * (GOOD_ENOUGH_TO_KEEP if link is present else GOOD_ENOUGH_TO_TAKE)
-        ]
-        return max(good, key=lambda link: (-link.beacon.hops, link.id))
+        return _nearest_of_the_good(sound, present)
 
     def _is_sound(self, parent: Link) -> bool:
         """Whether it is heard and brings news. Each lossy hop makes news come in larger bunches."""

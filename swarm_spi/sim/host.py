@@ -4,6 +4,7 @@ A simulation hosts the whole swarm and hands every packet straight back to ``hea
 hosts some of it, and packets come back through a topic.
 """
 
+import gc
 import math
 import random
 from collections import Counter
@@ -21,6 +22,9 @@ from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.sim.faults import Faults
 from swarm_spi.status import Status
 
+#: More objects than a robot makes and lets go of in a step.
+OBJECTS_PER_ROBOT = 500
+
 
 def check_folders(scenario: Scenario, load: Path | None, save: Path | None) -> None:
     """Refuse now, not after the run, what cannot be loaded or saved."""
@@ -30,6 +34,12 @@ def check_folders(scenario: Scenario, load: Path | None, save: Path | None) -> N
         check_writable(save)
         for spec in scenario.roster:
             storage.check_replaceable(storage.file_of(save, spec.name))
+
+
+def _collect_less_often(robots: int) -> None:
+    """Python looks for garbage after a fixed number of new objects, which one tick can exceed."""
+    if threshold := gc.get_threshold()[0]:
+        gc.set_threshold(max(threshold, OBJECTS_PER_ROBOT * robots))
 
 
 class Host:
@@ -42,6 +52,7 @@ class Host:
     ) -> None:
         """``boots`` draws the robots' boot numbers; they start from what ``load`` holds."""
         self._boots = boots
+        _collect_less_often(len(specs))
         self._start(scenario, specs, load)
 
     def restart(self, scenario: Scenario, load: Path | None) -> None:
@@ -87,11 +98,14 @@ class Host:
                 member.receive(beacon)
 
     def tick(self) -> list[Packet]:
-        live = self.live
-        for receiver, packet in self._radio.deliver():
-            if receiver in live:
-                live[receiver].receive(packet)
-        return [packet for robot in live.values() for packet in robot.tick()]
+        """Each live robot that knows where it is takes what has arrived, and then speaks."""
+        live, sent = self.live, {}
+        for receiver, packets in self._radio.deliver().items():
+            if robot := live.get(receiver):
+                for packet in packets:
+                    robot.receive(packet)
+                sent[receiver] = robot.tick()
+        return [packet for sender in live for packet in sent.get(sender, ())]
 
     def suffer(self, faults: Faults) -> None:
         for robot_id, count in zip(faults.rebooted, faults.reboots, strict=False):

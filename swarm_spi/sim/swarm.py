@@ -1,10 +1,8 @@
 """A whole swarm in one process, in lockstep. The same scenario and seed repeat exactly."""
 
-import gc
 import random
 import time
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from pathlib import Path
 
 from swarm_spi.results import Result
@@ -17,18 +15,6 @@ from swarm_spi.wire.names import topic_root
 
 #: Seconds between snapshots, unless every step is recorded.
 PERIOD = 0.1
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Most packets die within a step. A collection that met them alive would keep them for long."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 class Swarm:
@@ -51,7 +37,6 @@ class Swarm:
         for packet in self.host.tick():
             self.host.hear(packet)
 
-    @_without_collecting()
     def step(self) -> None:
         """The radio's ticks; then all robots decide, and then they act in turn."""
         arena, host, earned = self.arena, self.host, self._earned

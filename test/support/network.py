@@ -103,10 +103,11 @@ class Network:
         return self._side is not None
 
     def tick(self):
-        for address, (beacon, message) in self.radio.deliver():
-            self.members[address].receive(beacon)
-            if message:
-                self.services[address].receive(beacon.id, message)
+        for address, inbox in self.radio.deliver().items():
+            for beacon, message in inbox:
+                self.members[address].receive(beacon)
+                if message:
+                    self.services[address].receive(beacon.id, message)
         for address, member in self.members.items():
             clock = self._clocks[address]
             due, clock[0] = divmod(clock[0] + clock[1], 1)
