@@ -35,7 +35,7 @@ class RadioSettings:
         0.0, "Share of links that work in one direction only.", minimum=0, maximum=1
     )
     ticks_per_step: int = setting(5, "Protocol ticks in one step of a grid body.", minimum=1)
-    rate: float = setting(5.0, "Protocol ticks per second.", exclusiveMinimum=0)
+    rate: float = setting(5.0, "Protocol ticks per second.", minimum=0.001, maximum=10_000)
 
     def __post_init__(self) -> None:
         if self.burst and self.loss < 1:

@@ -135,6 +135,8 @@ class Recording:
             if len(bags) != 1:
                 raise SwarmError(f"{path}: is a folder with {len(bags)} MCAP files; name one file")
             path = bags[0]
+        if path.is_fifo():
+            raise SwarmError(f"{path}: is a pipe; give a file")
         with _naming(path, "cannot read"), path.open("rb") as file:
             start = file.read(len(MCAP0_MAGIC))
         if start.startswith(b"SQLite"):
@@ -240,4 +242,4 @@ def _naming(path: Path, failure: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SwarmError(f"{path}: {failure}: {error.strerror}") from None
+        raise SwarmError(f"{path}: {failure}: {error.strerror or error}") from None

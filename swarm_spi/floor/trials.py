@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from swarm_spi import storage
 from swarm_spi.errors import SwarmError
-from swarm_spi.files import write_atomically
+from swarm_spi.files import expanded, write_atomically
 from swarm_spi.floor.fingerprint import checksum, experiment
 from swarm_spi.floor.orders import ARENA, Lesson, Report, Trial
 from swarm_spi.scenario import Scenario
@@ -88,7 +88,7 @@ class Archive:
 
     def __init__(self, scenario: Scenario, party: str) -> None:
         self._scenario, self._party = scenario, party
-        self.home = Path(scenario.floor.folder).expanduser() / scenario.name
+        self.home = expanded(scenario.floor.folder) / scenario.name
 
     def folder(self, trial: Trial) -> Path:
         check_name(trial.name)

@@ -1,5 +1,6 @@
 """What every process of ours does alike: start ROS, read parameters, keep time and end cleanly."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,18 +9,19 @@ from typing import TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.errors import SwarmError
 from swarm_spi.interruption import Flag, interruption
 from swarm_spi.ros.isolation import stay_on_this_machine
 from swarm_spi.ros.parameters import Parameters
 from swarm_spi.ros.plan import speed
 from swarm_spi.ros.timetable import Timetable
 from swarm_spi.ros.topics import Inbox, Outbox, Topic
-from swarm_spi.schema import build, declared
+from swarm_spi.schema import declared
 from swarm_spi.wire.names import topic_root
 
 T = TypeVar("T")
@@ -47,7 +49,11 @@ def connection(*, network: bool) -> Iterator[None]:
 def running(name: str, namespace: str, *, real: bool, network: bool) -> Iterator["Runtime"]:
     """A process's life: attach its parts inside, and then call ``spin``."""
     with interruption() as ending, connection(network=real or network), ExitStack() as cleanup:
-        yield Runtime(Node(name, namespace=namespace), real, ending, cleanup)
+        try:
+            node = Node(name, namespace=namespace)
+        except ParameterException as error:
+            raise SwarmError(f"ROS parameter: {error}") from None
+        yield Runtime(node, real, ending, cleanup)
 
 
 class Runtime:
@@ -139,14 +145,11 @@ def _answering(nodes: list[Node]) -> Iterator[None]:
 
 
 def _declare(node: Node) -> Parameters:
-    given = {}
     for name, (_, field) in declared(Parameters).items():
         descriptor = ParameterDescriptor(
             description=field.metadata["description"], read_only=True, dynamic_typing=True
         )
-        value = node.declare_parameter(name, field.default or "", descriptor).value
-        given[name] = value or field.default
-    try:
-        return build(Parameters, given)
-    except SettingError as error:
-        raise SwarmError(f"ROS parameter {error}") from None
+        node.declare_parameter(name, field.default or "", descriptor)
+    # rclpy has no public way to list what was given but not declared.
+    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+    return Parameters.of(given, sys.argv)

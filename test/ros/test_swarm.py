@@ -95,6 +95,9 @@ def test_no_process_outlives_the_command(number):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("arena --ros-args -p scenaro:=lab", "did you mean scenario"),
+        ("arena --ros-args -p scenario:=007", "007: no such file"),
+        ("arena --ros-args -p use_sim_time:=1", "use_sim_time"),
         ("robots r1 --ros-args -p set:=radio.loss=30", "radio.loss: must be at most 1"),
         ("robots r1 --ros-args -p body:=wheels", "ROS parameter body: must be grid or base"),
         ("robots r11", "no robot is called 'r11'"),
