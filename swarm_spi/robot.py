@@ -66,17 +66,18 @@ class Robot:
             self.pool.collect()
         return action
 
-    def receive(self, packet: Packet) -> None:
-        if packet.beacon and self.member:
-            self.member.receive(packet.beacon)
-        if packet.intention and self._courier:
-            self._courier.hear(packet.sender, packet.intention)
-        if packet.briefing and self.roles:
-            self.roles.receive(packet.sender, packet.briefing)
-        if packet.values and self.values:
-            self.values.receive(packet.sender, packet.values)
-        if packet.evidence and self.pool:
-            self.pool.receive(packet.sender, packet.evidence)
+    def receive(self, *packets: Packet) -> None:
+        for packet in packets:
+            if packet.beacon and self.member:
+                self.member.receive(packet.beacon)
+            if packet.intention and self._courier:
+                self._courier.hear(packet.sender, packet.intention)
+            if packet.briefing and self.roles:
+                self.roles.receive(packet.sender, packet.briefing)
+            if packet.values and self.values:
+                self.values.receive(packet.sender, packet.values)
+            if packet.evidence and self.pool:
+                self.pool.receive(packet.sender, packet.evidence)
 
     def tick(self) -> list[Packet]:
         """What to broadcast in this period of the radio: the beacon first."""

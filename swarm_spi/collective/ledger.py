@@ -11,30 +11,32 @@ WINDOW = 2048
 #: Lives of robots. Each takes at most 400 bytes, and the experiences of any more are refused.
 MOST_ORIGINS = 50_000
 
-_IN_WINDOW = (1 << WINDOW) - 1
+_SERIAL_BITS = 32
+_SERIAL = (1 << _SERIAL_BITS) - 1
+_IN_WINDOW = (1 << WINDOW) - 1 << _SERIAL_BITS
 
 
 class Ledger:
     def __init__(self, latest: Iterable[tuple[int, int]] = ()) -> None:
         """Continue from another ledger's ``latest``: everything up to there is counted."""
-        #: For each origin, its latest serial, and a bit for that and for each one before it.
-        self._origins = {origin: (serial, _IN_WINDOW) for origin, serial in latest}
+        #: For each origin: its latest serial, and above that a bit for it and each one before it.
+        self._origins = {origin: _IN_WINDOW | serial & _SERIAL for origin, serial in latest}
 
     @property
     def latest(self) -> list[tuple[int, int]]:
-        return [(origin, serial) for origin, (serial, _) in self._origins.items()]
+        return [(origin, entry & _SERIAL) for origin, entry in self._origins.items()]
 
     def enter(self, origin: int, serial: int) -> bool:
         """Count an experience, and say whether that was the first time."""
-        known = self._origins.get(origin)
-        if known is None and len(self._origins) >= MOST_ORIGINS:
+        entry = self._origins.get(origin, 0)
+        if not entry and len(self._origins) >= MOST_ORIGINS:
             return False
-        latest, counted = known or (serial, 0)
-        age = latest - serial
-        if age < 0:
-            self._origins[origin] = serial, (counted << min(-age, WINDOW) | 1) & _IN_WINDOW
-        elif age >= WINDOW or counted & 1 << age:
+        latest = entry & _SERIAL
+        if serial > latest:
+            shifted = (entry ^ latest) << min(serial - latest, WINDOW) & _IN_WINDOW
+            self._origins[origin] = shifted | (1 << _SERIAL_BITS | serial)
+        elif latest - serial >= WINDOW or entry & (bit := 1 << _SERIAL_BITS + latest - serial):
             return False
         else:
-            self._origins[origin] = latest, counted | 1 << age
+            self._origins[origin] = entry | bit
         return True

@@ -101,14 +101,14 @@ class Pool:
         if 2 * evidence.known + MOST_EXPERIENCES < self._known:
             self._newcomer |= sender == self._member.parent or sender in self._member.children
         inbox, enter = self._inbox, self._ledger.enter
-        allowed = min(self._credit, CATCH_UP)
-        for experience in evidence.experiences:
-            if len(inbox) >= allowed:
-                return
+        room = min(self._credit, CATCH_UP) - len(inbox)
+        for experience in evidence.experiences if room > 0 else ():
             if experience.origin != self._origin and enter(experience.origin, experience.serial):
                 inbox.append(experience.record)
                 self._relay.append(experience)
                 self._remember(experience)
+                if not (room := room - 1):
+                    return
 
     def tick(self) -> Evidence | None:
         """What to broadcast in this period, if anything."""

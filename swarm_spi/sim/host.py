@@ -102,8 +102,7 @@ class Host:
         live, sent = self.live, {}
         for receiver, packets in self._radio.deliver().items():
             if robot := live.get(receiver):
-                for packet in packets:
-                    robot.receive(packet)
+                robot.receive(*packets)
                 sent[receiver] = robot.tick()
         return [packet for sender in live for packet in sent.get(sender, ())]
 

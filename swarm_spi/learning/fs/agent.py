@@ -234,7 +234,7 @@ class FS(Learner):
         defied = self._applicable and action in cautions.barred(self._applicable)
         self._stuck = self._stuck + 1 if penalised or before == self._sensed else 0
         unexplained = self._stuck == STUCK and all(c.actions != (action,) for c in self._cautions)
-        if defied or unexplained or (penalised and len(theory.evidence[action].records) < YOUNG):
+        if defied or unexplained or (penalised and theory.evidence[action].kept < YOUNG):
             theory.doubt(PENALTY, action)
 
     def _revise(self) -> None:

@@ -47,9 +47,9 @@ class Curiosity:
             if evidence.digested == self._counted[action]:
                 continue
             met, self._counted[action] = self._met[action], evidence.digested
-            if len(evidence.records) < self._records[action]:
+            if evidence.kept < self._records[action]:
                 met[:] = [0] * TRIES
-            self._records[action] = len(evidence.records)
+            self._records[action] = evidence.kept
             for value in each(self._theory.vocabulary.sensed & ~met[-1]):
                 if cases := evidence.before[value.bit_length() - 1 - OUTCOMES]:
                     for tries in range(min(TRIES, cases.bit_count())):

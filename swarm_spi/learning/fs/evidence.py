@@ -5,7 +5,6 @@ predicate has the set in which it held, so n(P and Q) is ``(p & q).bit_count()``
 """
 
 import math
-from collections import deque
 from functools import reduce
 from operator import or_, xor
 
@@ -24,10 +23,11 @@ class Evidence:
     def __init__(self, vocabulary: Vocabulary, record_format: RecordFormat, window: int) -> None:
         self._vocabulary = vocabulary
         self._format = record_format
-        self.records: deque[bytes] = deque(maxlen=window)
-        #: How many records there have ever been, and how many of them are digested.
-        self.total = 0
-        self.digested = 0
+        self._window = window
+        #: End to end, the newest last.
+        self._records = bytearray()
+        #: How many records there have ever been, how many are kept, and how many were digested.
+        self.total = self.kept = self.digested = 0
         self.everything: Cases = 0
         #: The cases in which every sensor kept its value.
         self.unchanged: Cases = 0
@@ -38,17 +38,28 @@ class Evidence:
         self.before = [0] * (vocabulary.size - OUTCOMES)
         self._after = [0] * vocabulary.values
 
+    def add(self, record: bytes) -> None:
+        self._records += record
+        self.total += 1
+        if self.kept < self._window:
+            self.kept += 1
+        else:
+            del self._records[: len(record)]
+
+    def latest(self, count: int) -> bytearray:
+        return self._records[(self.kept - count) * self._format.length :]
+
     def keep_latest(self, count: int) -> None:
         """Forget all that is older."""
-        while len(self.records) > count:
-            self.records.popleft()
+        if count < self.kept:
+            self._records, self.kept = self.latest(count), count
 
     def digest(self) -> None:
-        kept = len(self.records)
+        kept = self.kept
         fresh = min(self.total - self.digested, kept)
         self.digested = self.total
         self.everything = everything = (1 << kept) - 1
-        sets, rewards = self._format.unpack(list(self.records)[kept - fresh :])
+        sets, rewards = self._format.unpack(self.latest(fresh))
         self.rewards = np.concatenate((self.rewards, rewards))[-kept:]
         self.pay = Summary.of(self.rewards)
         self._over = math.inf, 0

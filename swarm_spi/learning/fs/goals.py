@@ -115,7 +115,7 @@ def _drafts(theory: Theory, findings: list[Finding], discount: float) -> tuple[l
     fallbacks = [
         f
         for f in findings
-        if f.is_long_shot and 2 * f.trials > len(theory.evidence[f.action].records)
+        if f.is_long_shot and 2 * f.trials > theory.evidence[f.action].kept
     ]
     floor = max([scale * f.stake * f.chance for f in fallbacks], default=0)
     drafts = [

@@ -7,7 +7,6 @@ it, the sensors and the action. Actions count from 1, and 0 marks a step before 
 
 import math
 import struct
-from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -81,12 +80,12 @@ class RecordFormat:
             return None
         return action - 1 if math.isfinite(_REWARD.unpack_from(record, self._bytes)[0]) else None
 
-    def unpack(self, records: Sequence[bytes]) -> tuple[list[int], NDArray[np.float32]]:
+    def unpack(self, records: bytearray) -> tuple[list[int], NDArray[np.float32]]:
         """For each predicate, the records in which it holds, as bits; and the rewards.
 
         The sensors' values after the action come first, then the frames of the ``Vocabulary``.
         """
-        raw = np.frombuffer(b"".join(records), np.uint8).reshape(len(records), self.length)
+        raw = np.frombuffer(records, np.uint8).reshape(-1, self.length)
         words = raw.take(self._field_bytes, axis=1).view("<u4")[..., 0]
         fields = np.ascontiguousarray((words >> self._field_shifts & self._field_masks).T)
         truths = fields[self._row_fields] == self._row_values[:, None]

@@ -33,7 +33,7 @@ class _Saved:
 
 
 def dump(theory: Theory, rules: Sequence[Regularity]) -> dict[str, Any]:
-    records = b"".join(record for evidence in theory.evidence for record in evidence.records)
+    records = b"".join(evidence.latest(evidence.kept) for evidence in theory.evidence)
     return {
         "memory": theory.vocabulary.memory,
         "records": base64.b64encode(records).decode(),

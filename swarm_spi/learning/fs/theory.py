@@ -81,8 +81,7 @@ class Theory:
 
     def add(self, action: int, record: bytes) -> None:
         evidence = self.evidence[action]
-        evidence.records.append(record)
-        evidence.total += 1
+        evidence.add(record)
         if evidence.total >= self._checkpoints[action]:
             self.due = True
 
@@ -91,7 +90,7 @@ class Theory:
         evidence = self.evidence[action]
         if entry := self._entries[action].get(goal):
             entry.expires = min(entry.expires, evidence.total)
-        delay = DELAY_PER_VALUE * self.vocabulary.values * len(evidence.records)
+        delay = DELAY_PER_VALUE * self.vocabulary.values * evidence.kept
         self._checkpoints[action] = min(self._checkpoints[action], evidence.digested + delay)
         self.due |= evidence.total >= self._checkpoints[action]
 
@@ -200,7 +199,7 @@ class Theory:
 
 def _growth(evidence: Evidence) -> float:
     """How many more records it takes to put the action's rules in question."""
-    return GROWTH * len(evidence.records) if len(evidence.records) >= FIRST_RECORDS else 0
+    return GROWTH * evidence.kept if evidence.kept >= FIRST_RECORDS else 0
 
 
 def _conditions(findings: list[Finding]) -> list[Conjunction]:
