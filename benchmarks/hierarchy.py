@@ -91,7 +91,7 @@ def flood(places, settings, seed):
     while len(informed) < len(places):
         for robot in informed:
             radio.send(robot, *places[robot], None)
-        informed.update(robot for robot, inbox in radio.deliver().items() if inbox)
+        informed.update(radio.deliver())
         ticks += 1
     return ticks
 

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Generic, TypeVar
@@ -105,18 +105,14 @@ class Radio(Generic[Message]):
             for r in receivers:
                 inboxes[r].append(message)
 
-    def deliver(self) -> dict[int, Sequence[Message]]:
-        """End a tick: what has arrived for each receiver.
-
-        Neighbours come in a row, so a large swarm finds what they share still in the CPU's cache.
-        """
+    def deliver(self) -> dict[int, list[Message]]:
+        """End a tick: what has arrived, by the id of its receiver."""
         arrived = self._due.pop(self._now, {})
         self._now += 1
         for memory in (self._audiences, self._outages):
             if len(memory) > MOST_REMEMBERED:
                 memory.clear()
-        squares = self._squares
-        return {r: arrived.get(r, ()) for square in sorted(squares) for r in squares[square]}
+        return {r: messages for r, messages in arrived.items() if r in self._positions}
 
     def is_deaf(self, sender: int, receiver: int) -> bool:
         """Whether this is the dead direction of a one-way link. The seed fixes it for good."""

@@ -20,7 +20,7 @@ def arrivals(seed=0, **settings):
     arrived = []
     for tick in range(TICKS):
         radio.send(1, 0.0, 0.0, tick)
-        arrived += [(sent, tick) for sent in radio.deliver()[2]]
+        arrived += [(sent, tick) for sent in radio.deliver().get(2, ())]
     return arrived
 
 

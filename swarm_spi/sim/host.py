@@ -98,13 +98,12 @@ class Host:
                 member.receive(beacon)
 
     def tick(self) -> list[Packet]:
-        """Each live robot that knows where it is takes what has arrived, and then speaks."""
-        live, sent = self.live, {}
-        for receiver, packets in self._radio.deliver().items():
-            if robot := live.get(receiver):
-                robot.receive(*packets)
-                sent[receiver] = robot.tick()
-        return [packet for sender in live for packet in sent.get(sender, ())]
+        """Robot by robot, so that in a large swarm each comes into the CPU's cache only once."""
+        arrived, sent = self._radio.deliver(), []
+        for robot_id, robot in self.live.items():
+            robot.receive(*arrived.get(robot_id, ()))
+            sent += robot.tick()
+        return sent
 
     def suffer(self, faults: Faults) -> None:
         for robot_id, count in zip(faults.rebooted, faults.reboots, strict=False):
