@@ -13,8 +13,8 @@ from swarm_spi.learning.fs.acceptor import Acceptor
 from swarm_spi.learning.fs.curiosity import Curiosity
 from swarm_spi.learning.fs.goals import discover
 from swarm_spi.learning.fs.hierarchy import Hierarchy
-from swarm_spi.learning.fs.predicates import PENALTY, REWARD, Conjunction, Vocabulary
-from swarm_spi.learning.fs.records import LARGEST_REWARD, as_recorded
+from swarm_spi.learning.fs.predicates import PENALTY, REWARD, Conjunction
+from swarm_spi.learning.fs.records import LARGEST_REWARD, as_recorded, format_for
 from swarm_spi.learning.fs.system import Body, Regularity
 from swarm_spi.learning.fs.theory import Theory
 from swarm_spi.learning.learner import Learner, Observation, Rule, Spaces
@@ -64,17 +64,13 @@ class FS(Learner):
 
     def __init__(self, spaces: Spaces, settings: FSSettings, seed: int) -> None:
         self.spaces = spaces
-        self.vocabulary = vocabulary = Vocabulary(spaces, settings.memory)
+        self._format = format_for(spaces, settings.memory)
+        self.vocabulary = self._format.vocabulary
         self._actions = list(range(len(spaces.actions)))
         self._settings = settings
         self._random = random.Random(seed)
         self._outbox: deque[bytes] = deque(maxlen=OUTBOX)
         self._start(self._blank_theory())
-        # One look-up per sensor gives a value's predicate and, above it, its field of a record.
-        self._codes = [
-            {value: bit | value << (shift + vocabulary.size) for value, bit in enumerate(bits)}
-            for bits, shift in zip(vocabulary.readings, self._theory.format.shifts, strict=True)
-        ]
 
     def _start(self, theory: Theory) -> None:
         self._theory = theory
@@ -135,7 +131,7 @@ class FS(Learner):
         tempting = advised if hierarchy.outline[goal] else allowed
         body.followed, action = self._choose(hierarchy, advised, tempting)
         self._action = action
-        self._trail = self._theory.format.extend(self._trail, self._packed, action)
+        self._trail = self._format.extend(self._trail, self._packed, action)
         self._remembered = self.vocabulary.aged(self._sensed | self._remembered, action)
         return action
 
@@ -204,25 +200,26 @@ class FS(Learner):
     def take(self, experiences: Sequence[bytes]) -> None:
         theory = self._theory
         for record in experiences:
-            if (action := theory.format.action(record)) is not None:
+            if (action := self._format.action(record)) is not None:
                 theory.add(action, record)
 
     def _encode(self, observation: Observation, reward: float) -> int:
+        codes = self._format.codes
         try:
-            if len(observation) == len(self._codes) and abs(reward) <= LARGEST_REWARD:
-                return sum(map(getitem, self._codes, observation))
+            if len(observation) == len(codes) and abs(reward) <= LARGEST_REWARD:
+                return sum(map(getitem, codes, observation))
         except KeyError:
             pass
         self.spaces.check(observation, reward)
         raise ValueError(f"the reward must be within ±{LARGEST_REWARD:.1e}, not {reward}")
 
     def _blank_theory(self) -> Theory:
-        return Theory(self.vocabulary, self._settings.window, self._settings.significance)
+        return Theory(self._format, self._settings.window, self._settings.significance)
 
     def _learn(self, before: Conjunction, action: int, reward: float) -> None:
         """Record a step. What is rare and was not foretold is explained at once."""
         theory, goal, rule = self._theory, self._goal, self._body.followed
-        record = theory.format.pack(self._trail, self._packed, reward)
+        record = self._format.pack(self._trail, self._packed, reward)
         theory.add(action, record)
         self._outbox.append(record)
         self._curiosity.note(before, action, self._sensed)

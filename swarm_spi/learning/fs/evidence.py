@@ -11,7 +11,7 @@ from operator import or_, xor
 import numpy as np
 
 from swarm_spi.learning.fs.pay import Summary
-from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction, Vocabulary
+from swarm_spi.learning.fs.predicates import OUTCOMES, Conjunction
 from swarm_spi.learning.fs.records import RecordFormat, bit_sets
 
 Cases = int
@@ -20,8 +20,8 @@ Cases = int
 class Evidence:
     """The latest ``window`` records of one action. Counts cover those that have been digested."""
 
-    def __init__(self, vocabulary: Vocabulary, record_format: RecordFormat, window: int) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, record_format: RecordFormat, window: int) -> None:
+        self._vocabulary = vocabulary = record_format.vocabulary
         self._format = record_format
         self._window = window
         #: End to end, the newest last.

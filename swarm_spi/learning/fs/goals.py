@@ -113,9 +113,7 @@ def _drafts(theory: Theory, findings: list[Finding], discount: float) -> tuple[l
     scale = discount / max([finding.stake for finding in findings], default=1)
     main_hits = max([f.hits for f in findings if not f.is_long_shot], default=0)
     fallbacks = [
-        f
-        for f in findings
-        if f.is_long_shot and 2 * f.trials > theory.evidence[f.action].kept
+        f for f in findings if f.is_long_shot and 2 * f.trials > theory.evidence[f.action].kept
     ]
     floor = max([scale * f.stake * f.chance for f in fallbacks], default=0)
     drafts = [

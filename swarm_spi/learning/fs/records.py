@@ -7,12 +7,14 @@ it, the sensors and the action. Actions count from 1, and 0 marks a step before 
 
 import math
 import struct
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.learning.fs.predicates import Vocabulary
+from swarm_spi.learning.learner import Spaces
 
 _REWARD = struct.Struct("<f")
 LARGEST_REWARD = float(np.finfo(np.float32).max)
@@ -26,7 +28,7 @@ def as_recorded(reward: float) -> float:
 
 class RecordFormat:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        spaces = vocabulary.spaces
+        self.vocabulary, spaces = vocabulary, vocabulary.spaces
         sensors = [len(sensor.values) for sensor in spaces.sensors]
         step = [*sensors, len(spaces.actions) + 1]
         counts = sensors + step * (vocabulary.memory + 1)
@@ -34,8 +36,11 @@ class RecordFormat:
         *starts, bits = accumulate(widths, initial=0)
         self._bytes = (bits + 7) // 8
         self.length = self._bytes + _REWARD.size
-        #: Where each sensor's value goes in a packed observation.
-        self.shifts = starts[: len(sensors)]
+        #: One look-up per sensor gives a value's predicate and, above it, its field of a record.
+        self.codes = [
+            {value: bit | value << (start + vocabulary.size) for value, bit in enumerate(bits)}
+            for bits, start in zip(vocabulary.readings, starts, strict=False)
+        ]
         self._observation_bits = starts[len(sensors)]
         self._action_bits = widths[-1]
         self._trail = (1 << (bits - self._observation_bits)) - 1
@@ -91,6 +96,12 @@ class RecordFormat:
         truths = fields[self._row_fields] == self._row_values[:, None]
         truths &= (fields > 0)[self._row_actions]
         return bit_sets(truths), raw[:, self._bytes :].copy().view("<f4")[:, 0]
+
+
+@lru_cache(maxsize=8)
+def format_for(spaces: Spaces, memory: int) -> RecordFormat:
+    """One for all the like-built learners in a process."""
+    return RecordFormat(Vocabulary(spaces, memory))
 
 
 def bit_sets(truths: NDArray[np.bool_]) -> list[int]:

@@ -15,7 +15,6 @@ from swarm_spi.learning.fs.predicates import (
     PENALTY,
     REWARD,
     Conjunction,
-    Vocabulary,
 )
 from swarm_spi.learning.fs.records import RecordFormat
 
@@ -63,12 +62,9 @@ class _Entry:
 
 
 class Theory:
-    def __init__(self, vocabulary: Vocabulary, window: int, significance: float) -> None:
-        self.vocabulary = vocabulary
-        self.format = RecordFormat(vocabulary)
-        self.evidence = [
-            Evidence(vocabulary, self.format, window) for _ in vocabulary.spaces.actions
-        ]
+    def __init__(self, record_format: RecordFormat, window: int, significance: float) -> None:
+        self.format, self.vocabulary = record_format, record_format.vocabulary
+        self.evidence = [Evidence(record_format, window) for _ in self.vocabulary.spaces.actions]
         self.pay = Pay()
         #: Whether it is time to ``update``.
         self.due = False
