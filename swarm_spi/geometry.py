@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from swarm_spi.settings import REQUIRED, setting
 
+#: A column and a row of the grid.
+Cell = tuple[int, int]
+
 
 @dataclass(frozen=True, slots=True)
 class Pose:

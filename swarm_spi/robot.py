@@ -31,6 +31,7 @@ from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.status import Status
 from swarm_spi.tasks import STAY
 from swarm_spi.tasks.depots import Depots
+from swarm_spi.text import plain
 
 
 class Robot:
@@ -149,18 +150,14 @@ class Robot:
     def load(self, folder: Path) -> None:
         """Continue from this robot's own file or, if it has none, from another robot's."""
         path = storage.file_for(folder, self.name, self.id)
-        learned = storage.read(path)
-        if learned.learner != (name := self.scenario.learner.name):
-            raise SwarmError(f"{path}: was learned by {learned.learner}, not by {name}")
+        learned = storage.read_by(path, self.scenario.learner.name)
         if difference := learned.spaces.difference(self.spaces):
-            raise SwarmError(f"{path}: is for other sensors or actions: {difference}")
-        try:
+            raise SwarmError(plain(f"{path}: is for other sensors or actions: {difference}"))
+        with storage.loading(path):
             for name, part in self._parts().items():
                 # A file from a run without roles or sharing has only the learner.
                 if name == "learner" or name in learned.state:
                     part.restore(learned.state[name])
-        except (KeyError, ValueError) as error:
-            raise SwarmError(f"{path}: cannot be loaded: {error}") from None
 
     def _parts(self) -> dict[str, Learner | Plans | Pool]:
         """What has something to save, by its name in the file."""

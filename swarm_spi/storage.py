@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -83,17 +84,31 @@ def read(path: Path) -> Learned:
     return built(Learned, path, content)
 
 
+def read_by(path: Path, learner: str) -> Learned:
+    """As ``read``, for a file that must be that learner's."""
+    if (learned := read(path)).learner != learner:
+        raise SwarmError(plain(f"{path}: was learned by {learned.learner}, not by {learner}"))
+    return learned
+
+
+@contextmanager
+def loading(path: Path) -> Iterator[None]:
+    """Whatever is refused inside is that file's fault."""
+    try:
+        yield
+    except (KeyError, TypeError, ValueError) as error:
+        raise SwarmError(plain(f"{path}: cannot be loaded: {error}")) from None
+
+
 def learner_of(path: Path, learned: Learned) -> Learner | None:
     """The learner that the file holds, if it is one that ``make_learner`` knows."""
     if learned.learner not in LEARNERS:
         return None
-    try:
+    with loading(path):
         learner = make_learner(
             learned.learner, learned.sensors, learned.actions, **learned.settings
         )
         learner.restore(learned.state["learner"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise SwarmError(f"{path}: cannot be loaded: {error}") from None
     return learner
 
 

@@ -12,7 +12,8 @@ from support.inspector import ROOT, arena, robots
 from swarm_spi import scenario
 from swarm_spi.errors import SwarmError
 from swarm_spi.listener import SILENCE
-from swarm_spi.recording import Recorder, Recording
+from swarm_spi.recording.reading import Recording
+from swarm_spi.recording.writing import Recorder
 from swarm_spi.rule_pages import RulesAtHand
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.status import Snapshot

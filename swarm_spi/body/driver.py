@@ -8,14 +8,14 @@ in motion are smeared and late, so they only stop the robot; they never move its
 import math
 from enum import Enum, IntEnum
 
-from swarm_spi.body.floor import Cell, Floor
+from swarm_spi.body.floor import Floor
 from swarm_spi.body.frames import ORIGIN, between, compose, is_finite, length
 from swarm_spi.body.localiser import Localiser, Reference
 from swarm_spi.body.profile import Profile
 from swarm_spi.body.senses import Scan, Senses
 from swarm_spi.body.velocity import STILL, Velocity, restrain, steer
 from swarm_spi.errors import SwarmError
-from swarm_spi.geometry import Pose
+from swarm_spi.geometry import Cell, Pose
 
 #: A stop within these metres and radians of its target needs no trimming.
 CLOSE, CLOSE_ANGLE = 0.03, math.radians(2)

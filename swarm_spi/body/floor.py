@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.body.frames import Points, seen_from, wrap
-from swarm_spi.geometry import Pose
+from swarm_spi.geometry import Cell, Pose
 
-Cell = tuple[int, int]
 #: Metres: more than the errors of a range and of the robot's pose together.
 PUSH = 0.08
 

@@ -3,7 +3,7 @@
 Those modules import the rest of the package only when they run, to keep ``--help`` quick.
 """
 
-import importlib
+import importlib.util
 import pkgutil
 import sys
 
@@ -11,6 +11,12 @@ import click
 
 from swarm_spi.cli import commands
 from swarm_spi.errors import SwarmError
+
+
+def _is_from_ros(module: str) -> bool:
+    if module == "swarm_spi":  # what ``from swarm_spi import msg`` fails with
+        return not importlib.util.find_spec("swarm_spi.msg")
+    return module.startswith(("rcl", "_rclpy")) or module.endswith("_msgs")
 
 
 class _Commands(click.Group):
@@ -29,8 +35,7 @@ class _Commands(click.Group):
         except SwarmError as error:
             raise click.ClickException(str(error)) from None
         except ImportError as error:
-            # Our messages are imported as ``from swarm_spi import msg``.
-            if error.name != "swarm_spi" and not str(error.name).startswith(("rcl", "_rclpy")):
+            if not _is_from_ros(str(error.name)):
                 raise
             raise click.ClickException(
                 "this needs ROS 2: source a workspace in which colcon has built swarm_spi, or in a "

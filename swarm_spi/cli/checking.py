@@ -6,9 +6,9 @@ import click
 
 from swarm_spi.errors import SettingError, SwarmError
 from swarm_spi.floor import checks
+from swarm_spi.floor.placement import floor_of, placements
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import Scenario
-from swarm_spi.sim.placement import floor_of, placements
 from swarm_spi.tasks.grid import heading_of
 from swarm_spi.text import counted, plain
 

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 import click
 
 from swarm_spi.errors import SwarmError
-from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.isolation import is_simulated_here
 from swarm_spi.ros.operator import Operator, operating
 from swarm_spi.scenario import Scenario
 from swarm_spi.text import counted, plain
-from swarm_spi.wire.names import topic_root
 
 #: Seconds to wait for robots to be discovered and to answer.
 PATIENCE = 8.0
@@ -25,12 +24,9 @@ def means_hardware(scenario: Scenario, real: bool | None) -> bool:
     """With neither flag, an order is for the hardware unless that swarm is simulated here."""
     if real is not None:
         return real
-    try:
-        reserve(topic_root(scenario.name, real=False)).close()
-    except SwarmError:
+    if simulated := is_simulated_here(scenario.name):
         click.echo("This is for the simulation that runs here. REAL ROBOTS NEED --real.", err=True)
-        return False
-    return True
+    return not simulated
 
 
 def wait(operator: Operator, condition: Callable[[], object], seconds: float = PATIENCE) -> None:

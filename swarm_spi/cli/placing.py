@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from swarm_spi.body.floor import Floor
 from swarm_spi.cli.operating import confirm, means_hardware, names_of, roll_call
 from swarm_spi.errors import SwarmError
+from swarm_spi.floor.placement import floor_of, placements
 from swarm_spi.geometry import Pose
 from swarm_spi.ros.operator import operating
 from swarm_spi.scenario import RobotSpec, Scenario
-from swarm_spi.sim.placement import floor_of, placements
 
 
 def place(

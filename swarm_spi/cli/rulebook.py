@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 from rich.tree import Tree
 
+from swarm_spi.inspector.goals import superiors
 from swarm_spi.learning import Rule
 from swarm_spi.text import counted, plain
 
@@ -18,16 +19,13 @@ def goal_tree(heading: str, rules: Sequence[Rule], most: int | None) -> Tree:
     root = Tree(Text(plain(heading), "bold"), guide_style="dim")
     if not rules:
         root.add(Text("no rules", "dim"))
-    while by_goal:
-        top = next(iter(by_goal))
-        queue = [(root, top, by_goal.pop(top))]
-        for parent, goal, own in queue:
-            branch = parent.add(Text(f"goal: {plain(goal)}", "bold cyan"))
-            lines = [plain(str(rule)) for rule in own[:most]]
-            if hidden := len(own) - len(lines):
-                lines.append(f"… and {counted(hidden, 'more rule')}; see --all")
-            for line in lines:
-                branch.add(Text(line))
-            below = dict.fromkeys(s for rule in own for s in rule.subgoals if s in by_goal)
-            queue += [(branch, subgoal, by_goal.pop(subgoal)) for subgoal in below]
+    branches: dict[str | None, Tree] = {None: root}
+    for goal, superior in superiors(rules).items():
+        if own := by_goal[goal]:
+            branch = branches[superior].add(Text(f"goal: {plain(goal)}", "bold cyan"))
+            branches[goal] = branch
+            for rule in own[:most]:
+                branch.add(Text(plain(str(rule))))
+            if hidden := len(own) - len(own[:most]):
+                branch.add(Text(f"… and {counted(hidden, 'more rule')}; see --all"))
     return root

@@ -8,11 +8,11 @@ import click
 from swarm_spi.cli.operating import POLL, confirm, names_of, roll_call
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor import checks, trials
-from swarm_spi.floor.orders import ARENA
+from swarm_spi.floor.orders import ARENA_ID
+from swarm_spi.floor.placement import placements
 from swarm_spi.interruption import Flag, interruption
 from swarm_spi.ros.operator import Operator, operating
 from swarm_spi.scenario import Scenario
-from swarm_spi.sim.placement import placements
 from swarm_spi.text import plain
 
 #: Seconds between looks at what has changed.
@@ -38,7 +38,7 @@ def start_hardware(
     with operating(scenario, real=True) as operator:
         roll_call(operator, expected := checks.expected(scenario))
         reports = operator.reports
-        if all(report.robot == ARENA for report in reports):
+        if all(report.robot == ARENA_ID for report in reports):
             raise SwarmError(f"no robot of {scenario.name} is heard; run `swarm-spi check`")
         for robot, findings in checks.of_swarm(scenario, reports, expected).items():
             for finding in findings:
@@ -74,7 +74,7 @@ def _stay(operator: Operator, names: list[str], interrupted: Flag) -> None:
             return
         if time.monotonic() > due:
             due = time.monotonic() + NEWS_PERIOD
-            news = {r.name: r.stopped or "running" for r in reports if r.robot != ARENA}
+            news = {r.name: r.stopped or "running" for r in reports if r.robot != ARENA_ID}
             news |= operator.unconfirmed(names)
             for name, state in news.items():
                 if state != told.get(name):

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from swarm_spi.status import Snapshot, Status
@@ -15,6 +17,15 @@ DEEPEST = 12
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def table(headings: Sequence[str]) -> Table:
+    """A column of labels, and then columns of figures."""
+    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    made.add_column(headings[0], overflow="fold")
+    for heading in headings[1:]:
+        made.add_column(heading, justify="right", no_wrap=True)
+    return made
 
 
 def sparkline(values: Sequence[float]) -> str:

@@ -16,8 +16,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from swarm_spi.errors import SwarmError
-
-Cell = tuple[int, int]
+from swarm_spi.geometry import Cell
 
 #: The bound on the arrays in ``msg/Claim.msg``.
 MOST_ROBOTS = 1024

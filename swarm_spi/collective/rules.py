@@ -5,7 +5,6 @@ from pathlib import Path
 from swarm_spi import storage
 from swarm_spi.collective.chart import Chart, Role
 from swarm_spi.collective.plans import Plans, Saved
-from swarm_spi.errors import SwarmError
 from swarm_spi.learning import Learner, Rule
 from swarm_spi.learning.fs import FS
 from swarm_spi.schema import build
@@ -32,10 +31,8 @@ def saved_rules(path: Path, learned: storage.Learned) -> list[Rule]:
     learner = storage.learner_of(path, learned)
     if not (state := learned.state.get("roles")):
         return learner.rules() if learner else []
-    try:
+    with storage.loading(path):
         roles = [Role(r.name, r.goal, r.subordinates) for r in build(Saved, state).roles]
         plans = Plans(Chart(roles, learned.spaces))
         plans.restore(state)
-    except ValueError as error:
-        raise SwarmError(f"{path}: its roles cannot be loaded: {error}") from None
     return rules_of_roles(plans, learner)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from swarm_spi.floor.fingerprint import LAYOUT, fingerprint
-from swarm_spi.floor.orders import ARENA, ARENA_NAME, PARKED, Finding, Report
+from swarm_spi.floor.orders import ARENA_ID, ARENA_NAME, PARKED, Finding, Report
+from swarm_spi.floor.placement import floor_of
 from swarm_spi.hierarchy import State
 from swarm_spi.scenario import RobotSpec, Scenario
-from swarm_spi.sim.placement import floor_of
 from swarm_spi.status import Status
 from swarm_spi.version import release
 
@@ -130,7 +130,9 @@ def _of_identity(
 ) -> Iterator[Finding]:
     twins = [other.name for other in reports if other.robot == report.robot]
     if len(twins) > 1:
-        what = "arenas are running" if report.robot == ARENA else f"robots have id {report.robot}"
+        what = (
+            "arenas are running" if report.robot == ARENA_ID else f"robots have id {report.robot}"
+        )
         problem = f"duplicate id: {len(twins)} {what} ({', '.join(sorted(twins))})"
         yield Finding(problem, "end one, or start it under its own name in the scenario")
     if report.release != release():

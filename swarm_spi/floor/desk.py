@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
-from swarm_spi.floor.orders import ARENA, CLEAR, PLACE, START, Order, Report, Trial, new_id
+from swarm_spi.floor.orders import ARENA_ID, CLEAR, PLACE, START, Order, Report, Trial
 from swarm_spi.floor.permission import HOLDS
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario.model import MOST_ROBOTS
+from swarm_spi.wire.ids import new_id
 
 #: Seconds without a report, several reports' worth, after which its sender counts as silent.
 SILENCE = 3.0
@@ -92,7 +93,7 @@ class Desk:
 
     def unconfirmed(self, names: Iterable[str], now: float) -> dict[str, str]:
         """For each of these robots, and any other that is heard, why it has not obeyed."""
-        robots = [report for report in self.reports(now) if report.robot != ARENA]
+        robots = [report for report in self.reports(now) if report.robot != ARENA_ID]
         if self.order and self.order.verb == PLACE:
             robots = [report for report in robots if report.robot == self.order.robot]
         heard = {report.name for report in robots}
@@ -104,7 +105,7 @@ class Desk:
 
     def bar(self, report: Report, now: float) -> str:
         """Why the present start is not for that robot, or nothing."""
-        if report.robot == ARENA:
+        if report.robot == ARENA_ID:
             return ""
         if self._drawn[report.boot] > self._given_at and report.order not in self._given:
             return "it came up or was stopped after this start; start again"
@@ -116,7 +117,7 @@ class Desk:
             if other.robot == report.robot and other.boot != report.boot:
                 return f"two robots have id {report.robot}"
             # Until the arena has changed trials, its percepts are the last trial's.
-            if other.robot == ARENA and not self.has_obeyed(other):
+            if other.robot == ARENA_ID and not self.has_obeyed(other):
                 return f"the arena has not begun the trial: {other.refusal or 'no answer'}"
         return ""
 

@@ -1,20 +1,14 @@
 """What passes between an operator and the robots. ``msg/`` describes each field."""
 
-import secrets
 from dataclasses import dataclass
 
 from swarm_spi.geometry import Pose
 
 START, PAUSE, STOP, PLACE, CLEAR = "start", "pause", "stop", "place", "clear"
 #: The arena's id and name, in reports and files. No robot's name has a dash.
-ARENA, ARENA_NAME = 0, "the-arena"
+ARENA_ID, ARENA_NAME = 0, "the-arena"
 #: The state, in its status, of a robot whose battery is low.
 PARKED = "parked"
-
-
-def new_id() -> int:
-    """A random 32-bit number other than 0, which means none."""
-    return 1 + secrets.randbelow(2**32 - 1)
 
 
 @dataclass(frozen=True, slots=True)

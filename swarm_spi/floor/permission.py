@@ -8,7 +8,8 @@ a start counts only if it quotes that token. A pause or a stop needs no token.
 import math
 from collections import deque
 
-from swarm_spi.floor.orders import PAUSE, START, STOP, Order, new_id
+from swarm_spi.floor.orders import PAUSE, START, STOP, Order
+from swarm_spi.wire.ids import new_id
 
 #: Seconds of silence that halt a robot. The rest of 2 s is for the wheels to hear and brake.
 DEAD_MAN = 1.5

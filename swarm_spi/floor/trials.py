@@ -16,7 +16,7 @@ from swarm_spi import storage
 from swarm_spi.errors import SwarmError
 from swarm_spi.files import expanded, write_atomically
 from swarm_spi.floor.fingerprint import checksum, experiment
-from swarm_spi.floor.orders import ARENA, Lesson, Report, Trial
+from swarm_spi.floor.orders import ARENA_ID, Lesson, Report, Trial
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.host import check_folders
 
@@ -43,10 +43,10 @@ def tag(trial: Trial | None) -> int:
 def current(reports: Iterable[Report], name: str | None = None) -> Trial | None:
     """The swarm's trial, if of that name: the arena's, or else the one that its robots agree on."""
     trials = {r.robot: r.trial for r in reports if r.trial and name in (None, r.trial.name)}
-    if ARENA not in trials and len(set(trials.values())) > 1:
+    if ARENA_ID not in trials and len(set(trials.values())) > 1:
         names = ", ".join(sorted({trial.name for trial in trials.values()}))
         raise SwarmError(f"the robots are in different trials ({names}); name one with --trial")
-    return trials.get(ARENA) or next(iter(trials.values()), None)
+    return trials.get(ARENA_ID) or next(iter(trials.values()), None)
 
 
 def choose(

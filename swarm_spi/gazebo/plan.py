@@ -5,12 +5,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from swarm_spi.errors import SettingError, SwarmError
+from swarm_spi.floor.placement import floor_of, placements
 from swarm_spi.gazebo import programs
 from swarm_spi.ros import plan as ros
-from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.isolation import InUseError, reserve
 from swarm_spi.ros.parameters import Parameters
 from swarm_spi.scenario import Scenario
-from swarm_spi.sim.placement import floor_of, placements
 
 #: Beyond these, Gazebo takes minutes to start and then crawls.
 MOST_ROBOTS, MOST_CELLS = 50, 100 * 100
@@ -44,7 +44,7 @@ def reserved(scenario: Scenario) -> Iterator[None]:
         for topic, holder in holders.items():
             try:
                 held.enter_context(reserve(topic))
-            except SwarmError:
+            except InUseError:
                 raise SwarmError(
                     f"{holder} is using {topic} here; end it, or set another ROS_DOMAIN_ID"
                 ) from None

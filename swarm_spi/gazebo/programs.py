@@ -8,6 +8,7 @@ from pathlib import Path
 
 import swarm_spi
 from swarm_spi.errors import SwarmError
+from swarm_spi.ros.isolation import domain
 from swarm_spi.ros.plan import Process
 
 
@@ -48,7 +49,7 @@ def environment() -> dict[str, str]:
     variables = {
         "GZ_IP": "127.0.0.1",
         "GZ_RELAY": "",
-        "GZ_PARTITION": f"swarm_spi_{int(os.environ.get('ROS_DOMAIN_ID') or 0)}",
+        "GZ_PARTITION": f"swarm_spi_{domain()}",
         # The server embeds the first Python that it finds, which must be its own.
         "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
     }

@@ -7,11 +7,11 @@ The world starts with a disc for each item, because a window misses models made 
 import json
 from collections.abc import Iterator, Sequence
 
+from swarm_spi import colours
+from swarm_spi.floor.placement import grid_task
 from swarm_spi.gazebo import models, programs
-from swarm_spi.inspector import colours
 from swarm_spi.ros.plan import Process
 from swarm_spi.scenario import Scenario
-from swarm_spi.sim.placement import grid_task
 from swarm_spi.status import ArenaState
 from swarm_spi.tasks import Cell
 
@@ -92,7 +92,7 @@ def _assign(discs: list[Cell | None], wanted: set[Cell]) -> None:
 
 def _rgb(code: str) -> models.Colour:
     """Gazebo takes light that has not been corrected for a screen's gamma."""
-    red, green, blue = (round((part / 255) ** 2.2, 3) for part in bytes.fromhex(code[1:]))
+    red, green, blue = (round(part**2.2, 3) for part in colours.rgb(code))
     return red, green, blue
 
 

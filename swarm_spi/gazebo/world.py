@@ -5,12 +5,12 @@ import random
 
 from swarm_spi.body import Floor
 from swarm_spi.body.frames import compose
+from swarm_spi.floor.placement import Placement, floor_of, placements
 from swarm_spi.gazebo import models
 from swarm_spi.gazebo.models import FLAT, box, collision, pose, visual
 from swarm_spi.gazebo.scenery import Scenery
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import Scenario
-from swarm_spi.sim.placement import Placement, floor_of, placements
 
 #: Seconds in a step of the physics. Robots on a flat floor need no finer.
 PHYSICS_STEP = 0.01

@@ -32,7 +32,7 @@ class Event:
     text: str
 
 
-Finding = tuple[Kind, int, str]
+News = tuple[Kind, int, str]
 #: Robots report at different moments, so a change passes through states that never existed.
 #: Groups, roles and stops count as changed once they have stood for this many seconds.
 SETTLED = 1.0
@@ -58,20 +58,20 @@ class Chronicle:
         self._standing: dict[tuple[int, Kind], tuple[str, float, str]] = {}
 
     def add(self, frame: Frame) -> list[Event]:
-        findings = []
+        told = []
         if self._last and restarted(self._last, frame):
-            findings.append((Kind.RUN, 0, "A new run began"))
+            told.append((Kind.RUN, 0, "A new run began"))
             self._last, self._told = None, {}
         if not (self._last and self._last.robots):
             self._joined_late = frame.step > LATE
         news = [*_comings_and_goings(self._last, frame), *self._lasting_changes(frame)]
-        findings += [*_one_line_each(news, frame), *self._regroupings(frame)]
+        told += [*_one_line_each(news, frame), *self._regroupings(frame)]
         if frame.finished and self._last and not self._last.finished:
-            findings.append((Kind.RUN, 0, f"Ended at {amount(frame.reward)} per robot"))
+            told.append((Kind.RUN, 0, f"Ended at {amount(frame.reward)} per robot"))
         self._last = frame
-        return [Event(frame.time, frame.step, *finding) for finding in findings]
+        return [Event(frame.time, frame.step, *each) for each in told]
 
-    def _lasting_changes(self, frame: Frame) -> Iterator[Finding]:
+    def _lasting_changes(self, frame: Frame) -> Iterator[News]:
         before, self._standing = self._standing, {}
         for robot in frame.snapshot.live:
             for kind, text in (Kind.ROLE, robot.role), (Kind.STOPPED, robot.stopped):
@@ -83,7 +83,7 @@ class Chronicle:
                         yield kind, robot.id, f": {text}"
                 self._standing[robot.id, kind] = text, since, told
 
-    def _regroupings(self, frame: Frame) -> list[Finding]:
+    def _regroupings(self, frame: Frame) -> list[News]:
         leaders = {
             robot.id: robot.leader for robot in frame.snapshot.live if frame.leads(robot.leader)
         }
@@ -113,7 +113,7 @@ def restarted(before: Frame, after: Frame) -> bool:
     return before.snapshot.arena is not None and after.step < before.step
 
 
-def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> Iterator[Finding]:
+def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> Iterator[News]:
     """Each maps robots to their leaders. A group comes from wherever its leader was."""
     sizes = Counter(after.values())
     heirs, sources = defaultdict(list), defaultdict(list)
@@ -144,7 +144,7 @@ def _regrouped(before: dict[int, int], after: dict[int, int], frame: Frame) -> I
             yield Kind.MERGE, leader, f"{parts} joined {frame.name(leader)}"
 
 
-def _comings_and_goings(before: Frame | None, after: Frame) -> Iterator[Finding]:
+def _comings_and_goings(before: Frame | None, after: Frame) -> Iterator[News]:
     known, live = (before.robots, before.parents) if before else ({}, {})
     for robot in after.robots:
         if robot in live and robot not in after.parents:
@@ -153,7 +153,7 @@ def _comings_and_goings(before: Frame | None, after: Frame) -> Iterator[Finding]
             yield Kind.JOINED, robot, " came back" if robot in known else " turned up"
 
 
-def _one_line_each(news: list[Finding], frame: Frame) -> Iterator[Finding]:
+def _one_line_each(news: list[News], frame: Frame) -> Iterator[News]:
     """Each text lacks its subject, so that the same news of several robots can share a line."""
     subjects: dict[tuple[Kind, str], list[int]] = defaultdict(list)
     for kind, robot, text in news:

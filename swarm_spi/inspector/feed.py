@@ -66,7 +66,7 @@ class Replay(Feed):
     SLICE = 0.04
 
     def __init__(self, path: Path, swarm: str = "") -> None:
-        from swarm_spi.recording import Recording  # the live inspector needs no MCAP library
+        from swarm_spi.recording.reading import Recording  # the live inspector needs no MCAP
 
         self._recording = Recording(path)
         # A file without the swarm is refused before any window opens.

@@ -1,24 +1,24 @@
 """The body that drives: a base on ``scan``, ``odom`` and ``cmd_vel``, real or in Gazebo."""
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 
 from rclpy.node import Node
 
 from swarm_spi.collective.claims import Claim
+from swarm_spi.floor.detector import Detections, PrivateArena
 from swarm_spi.floor.interlock import Drive, GuardState
+from swarm_spi.floor.pilot import Pilot
+from swarm_spi.floor.placement import Placement, placements
 from swarm_spi.geometry import Pose
 from swarm_spi.robot import Robot
 from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Poses, Sensors
 from swarm_spi.ros.guard import DRIVE, GUARD_STATE, SURVEY_PERIOD
 from swarm_spi.ros.runtime import Runtime
 from swarm_spi.ros.topics import ACTIONS, PERCEPTS, STREAM, Inbox, Outbox, Topic
-from swarm_spi.sim.detector import Detections, PrivateArena
 from swarm_spi.sim.host import Host
-from swarm_spi.sim.pilot import Pilot
-from swarm_spi.sim.placement import Placement, placements
 from swarm_spi.status import Status
+from swarm_spi.wire.ids import new_id
 
 #: Apart from the radio's topic, so that neither its range nor scripted faults apply.
 CLAIMS = Topic("claims", Claim, STREAM)
@@ -32,7 +32,7 @@ class DrivenRobot:
 
     def __init__(self, runtime: Runtime, node: Node, placement: Placement) -> None:
         scenario, settings = runtime.scenario, runtime.scenario.body
-        self.pilot = Pilot(scenario, placement, boot=1 + secrets.randbelow(2**32 - 1))
+        self.pilot = Pilot(scenario, placement, boot=new_id())
         #: Why nothing may move the base, or nothing.
         self.hold = ""
         #: While set, it ends the move under way and begins no other.

@@ -1,6 +1,5 @@
 """Finds the swarms that are running, for those who join late to watch."""
 
-import os
 import secrets
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -11,7 +10,7 @@ from rclpy.node import Node
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.inspector.words import swarm_name
-from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.isolation import domain, is_simulated_here
 from swarm_spi.ros.runtime import connection
 from swarm_spi.ros.watch import Watch
 from swarm_spi.status import Snapshot
@@ -29,12 +28,7 @@ def joining(name: str | None, *, real: bool) -> AbstractContextManager[None]:
 
     A simulation ignores discovery servers and the like, so whoever looks for it must too.
     """
-    try:
-        if name and not real:
-            reserve(topic_root(name, real=False)).close()
-    except SwarmError:
-        return connection(network=False)
-    return connection(network=True)
+    return connection(network=real or not (name and is_simulated_here(name)))
 
 
 def watcher(purpose: str, context: Context | None = None) -> Node:
@@ -58,7 +52,7 @@ def running_swarms(node: Node) -> list[str]:
 
 def listening_for(name: str | None = None, kinds: Iterable[bool] = (False, True)) -> str:
     topics = (f"{topic_root(name or '*', real)}/{STATUS_TOPIC}" for real in kinds)
-    return f"ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}, {' and '.join(topics)}"
+    return f"ROS domain {domain()}, {' and '.join(topics)}"
 
 
 def find(node: Node, name: str | None, *, real: bool) -> tuple[str, Watch]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.files import SHARE
+from swarm_spi.wire.names import topic_root
 
 #: The setting's name up to Jazzy, and since.
 _PROFILE_FILE = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
@@ -21,6 +22,10 @@ _OUTWARD = (
     "FASTDDS_ENVIRONMENT_FILE",
     *_PROFILE_FILE,
 )
+
+
+class InUseError(SwarmError):
+    """Another process on this machine has reserved that name."""
 
 
 def uses_fast_dds() -> bool:
@@ -62,16 +67,29 @@ def _profile_settings() -> tuple[str, ...]:
     return _PROFILE_FILE[1:] if found == {"fastdds"} else _PROFILE_FILE
 
 
+def domain() -> int:
+    if not (text := os.environ.get("ROS_DOMAIN_ID", "").strip() or "0").isdecimal():
+        raise SwarmError(f"ROS_DOMAIN_ID must be a whole number from 0, not {text[:20]!r}")
+    return int(text)
+
+
+def is_simulated_here(name: str) -> bool:
+    try:
+        reserve(topic_root(name, real=False)).close()
+    except InUseError:
+        return True
+    return False
+
+
 def reserve(swarm: str) -> socket.socket:
     """Hold the name of a swarm's topics until the socket closes or the process dies."""
-    domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
     holder = socket.socket(socket.AF_UNIX)
     try:
         # An abstract address leaves no file behind, and reaches exactly as far as loopback does.
-        holder.bind(f"\0swarm_spi/{domain}{swarm}")
+        holder.bind(f"\0swarm_spi/{domain()}{swarm}")
     except OSError:
         holder.close()
-        raise SwarmError(
+        raise InUseError(
             f"{swarm} is already running on this machine; end it, or use --set name=another"
         ) from None
     return holder

@@ -7,7 +7,8 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from swarm_spi.inspector import colours, words
+from swarm_spi import colours
+from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import MOST_PRUNED, Frame
 from swarm_spi.ros.runtime import Runtime
 from swarm_spi.status import ArenaState, Snapshot
@@ -98,7 +99,7 @@ def _marker(
     marker.header.frame_id = WORLD_FRAME
     marker.lifetime.sec = LIFETIME
     marker.scale = Vector3(**dict(zip("xyz", map(float, scale), strict=True)))
-    red, green, blue = (part / 255 for part in bytes.fromhex(colour[1:]))
+    red, green, blue = colours.rgb(colour)
     marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
     marker.points = [Point(x=x, y=y, z=0.05) for x, y in places]
     return marker

@@ -9,13 +9,14 @@ from rclpy.node import Node
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor.fingerprint import fingerprint
-from swarm_spi.floor.orders import CLEAR, PLACE, Order, Report, new_id
+from swarm_spi.floor.orders import CLEAR, PLACE, Order, Report
 from swarm_spi.floor.permission import Permission
 from swarm_spi.geometry import Pose
 from swarm_spi.ros.operator import ORDERS, REPORTS
 from swarm_spi.ros.runtime import Runtime
 from swarm_spi.status import Status
 from swarm_spi.version import release
+from swarm_spi.wire.ids import new_id
 
 #: Seconds between looks at the orders, and between reports that bring no news.
 PERIOD, REPORT_PERIOD = 0.1, 0.5

@@ -5,7 +5,7 @@ import time
 from rclpy.node import Node
 
 from swarm_spi.errors import SwarmError
-from swarm_spi.floor.orders import ARENA, PAUSE, START, STOP
+from swarm_spi.floor.orders import ARENA_ID, PAUSE, START, STOP
 from swarm_spi.inspector import words
 from swarm_spi.ros.operator import PERIOD, Operator
 from swarm_spi.text import plain
@@ -33,7 +33,7 @@ class OperatorRemote:
         self._confirmed = False
 
     def robots(self) -> list[str]:
-        return [plain(report.name) for report in self._operator.reports if report.robot != ARENA]
+        return [plain(report.name) for report in self._operator.reports if report.robot != ARENA_ID]
 
     def give(self, verb: str) -> None:
         self._given_at, self._refusal, self._confirmed = time.monotonic(), "", False

@@ -59,7 +59,5 @@ class RuleTeller:
             try:
                 for page in RuleTable.of(robot, live[robot].rules()).pages():
                     self._pages.send(page)
-            except (
-                Exception
-            ) as error:  # Being looked at must not end a robot, whatever its learner.
+            except Exception as error:  # Being looked at must not end a robot.
                 self._log.error(f"{live[robot].name} cannot tell its rules: {error!r}")

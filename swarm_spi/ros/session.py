@@ -27,7 +27,7 @@ def snapshots(
         root = topic_root(scenario.name, real=False)
         run = _follow(launcher, Watch(node, root))
         if record:
-            from swarm_spi.recording import recorded  # its library is not on every robot
+            from swarm_spi.recording.writing import recorded  # MCAP is not on every robot
 
             run = recorded(run, record, root, RuleAsker(node, root))
         yield from run

@@ -10,6 +10,7 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
 from swarm_spi.errors import SwarmError
+from swarm_spi.floor.placement import floor_of
 from swarm_spi.gazebo import programs, routes
 from swarm_spi.gazebo.plan import reserved
 from swarm_spi.gazebo.scenery import Scenery, send
@@ -19,7 +20,6 @@ from swarm_spi.ros.base import READINGS
 from swarm_spi.ros.launcher import Launcher
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import ARENA
-from swarm_spi.sim.placement import floor_of
 
 #: Seconds between two updates of the items, each of which starts a program.
 WATCHED_PERIOD, UNWATCHED_PERIOD = 0.5, 5.0

@@ -16,7 +16,7 @@ from swarm_spi.floor.machines import SERVERS, local
 from swarm_spi.interruption import interruption
 from swarm_spi.ros.base import CONTROL_PERIOD, READINGS, Wheels
 from swarm_spi.ros.guard import BRAKE, GUARD_STATE, SURVEY_PERIOD, leave_still
-from swarm_spi.ros.isolation import reserve
+from swarm_spi.ros.isolation import InUseError, reserve
 from swarm_spi.ros.launcher import Launcher
 from swarm_spi.ros.parameters import Parameters
 from swarm_spi.ros.plan import node
@@ -79,7 +79,7 @@ def main(parameters: Parameters, name: str, namespace: str) -> None:
 def _reserve_base(namespace: str) -> socket.socket:
     try:
         return reserve(topic := f"{namespace}/cmd_vel")
-    except SwarmError:
+    except InUseError:
         raise SwarmError(
             f"{topic} is in use on this machine, by Gazebo or by another `swarm-spi robot`; "
             "if that is the boot service, end it with `sudo systemctl stop swarm-spi`"

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor.fingerprint import fingerprint
-from swarm_spi.floor.orders import ARENA as ARENA_ID
-from swarm_spi.floor.orders import ARENA_NAME, START, Report, new_id
+from swarm_spi.floor.orders import ARENA_ID, ARENA_NAME, START, Report
 from swarm_spi.floor.scorer import Scorer
 from swarm_spi.ros.isolation import reserve
 from swarm_spi.ros.obedience import REPORT_PERIOD
@@ -14,6 +13,7 @@ from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import ACTIONS, ARENA, FAULTS, PERCEPTS
 from swarm_spi.ros.watch import Watch
 from swarm_spi.version import release
+from swarm_spi.wire.ids import new_id
 
 #: Seconds between saves: the most of a trial's record that a power cut can cost.
 SAVE_PERIOD = 2.0

@@ -6,7 +6,6 @@ costs a moment, and a repeated one nothing.
 """
 
 import math
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from swarm_spi.geometry import Pose
 from swarm_spi.robot import Robot
 from swarm_spi.sim.arena import Arena
 from swarm_spi.tasks import STAY
+from swarm_spi.wire.ids import new_id
 
 #: Ticks before an unanswered action is sent again: a round trip takes at most two.
 PATIENCE = 3
@@ -74,7 +74,7 @@ class RobotEnd:
 class WorldEnd:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._run = 1 + secrets.randbelow(2**32 - 1)
+        self._run = new_id()
         self._numbers = {robot.id: n for n, robot in enumerate(arena.scenario.roster)}
         self._earned = dict.fromkeys(self._numbers, 0.0)
 

@@ -68,7 +68,7 @@ class Swarm:
         check_folders(self.scenario, None, save)
         if not record:
             return self._snapshots(save, PERIOD)
-        from swarm_spi.recording import recorded  # its library is not on every robot
+        from swarm_spi.recording.writing import recorded  # MCAP is not on every robot
 
         rules = RulesAtHand(lambda robot: self.host.robots[robot].rules())
         root = topic_root(self.scenario.name, real=False)

@@ -1,8 +1,9 @@
 """What robots can be set to do. Subclass ``GridTask`` or ``Task`` to bring your own."""
 
+from swarm_spi.geometry import Cell
 from swarm_spi.tasks.depots import Depots
 from swarm_spi.tasks.foraging import Foraging
-from swarm_spi.tasks.grid import FIRST_ITEM, Cell, GridTask, GridWorld
+from swarm_spi.tasks.grid import FIRST_ITEM, GridTask, GridWorld
 from swarm_spi.tasks.pills import Pills
 from swarm_spi.tasks.task import STAY, Policy, Task, World
 from swarm_spi.tasks.team import Team

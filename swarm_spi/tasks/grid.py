@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from swarm_spi.errors import SettingError
-from swarm_spi.geometry import Pose
+from swarm_spi.geometry import Cell, Pose
 from swarm_spi.settings import setting
 from swarm_spi.tasks.task import Task, World
 
@@ -21,8 +21,6 @@ FORWARD, LEFT, RIGHT = range(3)
 NOTHING, WALL, ROBOT, FIRST_ITEM = range(4)
 #: The step in (column, row) for each heading, anticlockwise from the x axis.
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
-
-Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from swarm_spi.errors import SettingError
-from swarm_spi.geometry import Pose
+from swarm_spi.geometry import Cell, Pose
 from swarm_spi.settings import setting
-from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, Cell, GridTask, GridWorld
+from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, GridTask, GridWorld
 from swarm_spi.tasks.seeking import Seeker
 from swarm_spi.tasks.task import STAY
 

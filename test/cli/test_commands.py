@@ -8,26 +8,14 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
+from support.command import invoke
 from support.ros import COMMAND, started
 
 from swarm_spi import results
-from swarm_spi.cli import cli
 from swarm_spi.cli.terminal import forest
 from swarm_spi.geometry import Pose
 from swarm_spi.status import Snapshot, Status
 from swarm_spi.tables import write_csv
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def invoke(line, status=0):
-    result = CliRunner().invoke(cli, line.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def test_help_loads_nothing_heavy():

@@ -5,23 +5,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 from matplotlib.image import imread
 from support import schedules
+from support.command import invoke
 
-from swarm_spi.cli import cli
 from swarm_spi.scenario.loading import load_any
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def invoke(line, status=0):
-    result = CliRunner().invoke(cli, line.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def table(path):

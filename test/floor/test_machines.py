@@ -6,8 +6,8 @@ import pytest
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor.fingerprint import fingerprint
 from swarm_spi.floor.machines import LAPTOP, Installation, by_hand, local, machines
+from swarm_spi.floor.placement import floor_of
 from swarm_spi.scenario import load
-from swarm_spi.sim.placement import floor_of
 from swarm_spi.sim.swarm import Swarm
 
 LAB = load("lab", ["floor.laptop=10.0.0.9", "floor.namespaces={burger1: /}"])

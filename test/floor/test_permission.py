@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarm_spi.floor.desk import INSISTENCE, LAPSE, Desk
-from swarm_spi.floor.orders import ARENA, PAUSE, START, STOP, Report, Trial, new_id
+from swarm_spi.floor.orders import ARENA_ID, PAUSE, START, STOP, Report, Trial
 from swarm_spi.floor.permission import UNHEARD, UNSTARTED, Permission
+from swarm_spi.wire.ids import new_id
 
 
 class Robot:
@@ -181,7 +182,7 @@ def test_a_desk_with_no_scenario_starts_nobody_while_layouts_differ():
 
 def test_robots_wait_until_the_arena_is_in_the_trial():
     desk, robot, trial = Desk(), Robot(1, 0.0), Trial("two", 0, 0)
-    arena = Report(ARENA, "the-arena", 9, "1", (5,), trial=Trial("one", 0, 0))
+    arena = Report(ARENA_ID, "the-arena", 9, "1", (5,), trial=Trial("one", 0, 0))
     desk.hear(robot.report(1), 1)
     desk.hear(arena, 1)
     desk.give(START, 1, trial=trial)

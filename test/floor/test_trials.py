@@ -9,7 +9,7 @@ from swarm_spi.errors import SwarmError
 from swarm_spi.floor import trials
 from swarm_spi.floor.career import Career
 from swarm_spi.floor.logbook import FILES, Logbook
-from swarm_spi.floor.orders import ARENA, Lesson, Report
+from swarm_spi.floor.orders import ARENA_ID, Lesson, Report
 from swarm_spi.floor.scorer import Scorer
 from swarm_spi.scenario import load
 from swarm_spi.sim.host import Host
@@ -52,7 +52,7 @@ def test_the_arena_settles_which_trial_is_running(scenario):
     with pytest.raises(SwarmError, match=r"different trials \(one, two\)"):
         trials.current(reports)
     assert trials.current(reports, "one") == one
-    assert trials.current([*reports, Report(ARENA, "", 3, "", (), trial=two)]) == two
+    assert trials.current([*reports, Report(ARENA_ID, "", 3, "", (), trial=two)]) == two
 
 
 @pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a b", "-x", "x" * 65, "x\n"])

@@ -45,7 +45,8 @@ def command(
     On foraging, the default is the experiment of Vorobiev and Rovbo (2019), in which robots share
     no evidence.
     """
-    from swarm_spi.cli import comparison, stations
+    from swarm_spi.cli import comparing
+    from swarm_spi.cli.stations import comparing as stations
     from swarm_spi.scenario import Scenario, loading
     from swarm_spi.sim import experiment
 
@@ -60,7 +61,7 @@ def command(
     }
     out = out or _new_folder(f"{Path(source).name.split('.')[0]}-compared")
     if swarm:
-        comparison.compare(variants, trials, seeds=seeds or SEEDS, out=out, as_json=as_json)
+        comparing.compare(variants, trials, seeds=seeds or SEEDS, out=out, as_json=as_json)
     elif trials:
         raise SwarmError("--trial adds a swarm's run; a station scenario has none")
     else:

@@ -31,7 +31,7 @@ def command(
     from swarm_spi import scenario as scenarios
     from swarm_spi.files import write_atomically
     from swarm_spi.floor.machines import HOME, Installation, by_hand, machines
-    from swarm_spi.sim.placement import placements
+    from swarm_spi.floor.placement import placements
 
     scenario = scenarios.load(source, overrides)
     placements(scenario)

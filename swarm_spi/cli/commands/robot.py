@@ -13,11 +13,11 @@ from swarm_spi.cli import options
 def command(source: str, name: str, namespace: str | None, overrides: tuple[str, ...]) -> None:
     """Run one real robot, beside its maker's bring-up. It stays still until start --real."""
     from swarm_spi.files import check_writable
+    from swarm_spi.floor.placement import placements
     from swarm_spi.floor.trials import Archive
     from swarm_spi.ros import supervisor
     from swarm_spi.ros.parameters import Parameters
     from swarm_spi.scenario.floor import FloorSettings
-    from swarm_spi.sim.placement import placements
 
     parameters = Parameters(source, overrides, body="base")
     scenario = parameters.read_scenario()

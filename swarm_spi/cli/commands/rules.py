@@ -22,8 +22,9 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
     DIR is a folder written by run --save, or one robot's file in it.
     """
     from swarm_spi import storage
-    from swarm_spi.cli import stations, terminal
+    from swarm_spi.cli import terminal
     from swarm_spi.cli.rulebook import goal_tree
+    from swarm_spi.cli.stations import rules as stations
     from swarm_spi.collective.rules import saved_rules
 
     files = storage.files_in(saved) if saved.is_dir() else [saved]

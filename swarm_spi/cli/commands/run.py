@@ -33,9 +33,9 @@ def command(
 
     scenario = (loading.load if ros or gazebo or record else loading.load_any)(source, overrides)
     if not isinstance(scenario, Scenario):
-        from swarm_spi.cli import stations
+        from swarm_spi.cli.stations import running
 
-        stations.run(scenario, as_json=as_json, save=save, load=load, out=out)
+        running.run(scenario, as_json=as_json, save=save, load=load, out=out)
         return
     if out:
         raise SwarmError("--out is for station scenarios; --save keeps a swarm's result")

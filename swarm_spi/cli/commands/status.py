@@ -34,7 +34,7 @@ def command(
         root, found = find(node, name, real=real)
         run = snapshots(found)
         if record:
-            from swarm_spi.recording import recorded
+            from swarm_spi.recording.writing import recorded
 
             run = recorded(run, record, root, RuleAsker(node, root))
         roster = {robot.id: robot.name for robot in scenario.roster} if scenario else {}

@@ -6,7 +6,8 @@ from itertools import cycle
 from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QColor, QPen
 
-from swarm_spi.inspector import colours, words
+from swarm_spi import colours
+from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame, role_name
 from swarm_spi.inspector.qt import cards
 from swarm_spi.inspector.qt.brush import DASHED, Brush, Point, pen, width_of

@@ -6,7 +6,8 @@ from qtpy.QtCore import QPointF, QRectF, QSize, Qt
 from qtpy.QtGui import QColor, QKeyEvent, QPainterPath, QResizeEvent
 from qtpy.QtWidgets import QFrame, QScrollArea
 
-from swarm_spi.inspector import colours, words
+from swarm_spi import colours
+from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import MOST_PRUNED, Frame
 from swarm_spi.inspector.layout import SILENT, UNATTACHED, Block, Layout
 from swarm_spi.inspector.qt import cards

@@ -1,8 +1,8 @@
 """Rule chains, after Apeldoorn (2015): agents learn together by which rules to choose a station."""
 
-from swarm_spi.learning.chains.chooser import Chains, Fixed
-from swarm_spi.learning.chains.credit import Credit
-from swarm_spi.learning.chains.literal import Literal
+from swarm_spi.learning.chains.chooser import Chains, FixedChain
+from swarm_spi.learning.chains.credit import CreditChains
+from swarm_spi.learning.chains.literal import LiteralChains
 from swarm_spi.learning.chains.network import Network
 from swarm_spi.learning.chains.rules import ChainRule, RuleChain, Strategy
 from swarm_spi.learning.chains.settings import RANDOM_CHOICE, ChainSettings
@@ -27,5 +27,5 @@ def make_chains(
 ) -> Chains:
     """A fresh learner of the form that the settings name."""
     settings = settings or ChainSettings()
-    learning = Literal if settings.form == "literal" else Credit
-    return (learning if settings.chain is None else Fixed)(settings, seed, lifelong=lifelong)
+    learning = LiteralChains if settings.form == "literal" else CreditChains
+    return (learning if settings.chain is None else FixedChain)(settings, seed, lifelong=lifelong)

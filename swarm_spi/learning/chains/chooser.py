@@ -160,7 +160,7 @@ class Chains(ABC):
         """Start with an empty memory."""
 
 
-class Fixed(Chains):
+class FixedChain(Chains):
     """Follows the chain in its settings."""
 
     @property

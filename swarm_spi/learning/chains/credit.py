@@ -46,7 +46,7 @@ FAILED = -1.0
 _STRATEGIES = len(Strategy)
 
 
-class Credit(Chains):
+class CreditChains(Chains):
     """An experience is a run's waiting time, its reward, ``_telling``, and its chain's numbers."""
 
     def _forget(self) -> None:

@@ -16,7 +16,7 @@ from swarm_spi.learning.chains.subjects import Candidate, Subject
 EXPLORATION_DECAY = 0.95
 
 
-class Literal(Chains):
+class LiteralChains(Chains):
     """An experience is the weight that a run adds to each rule."""
 
     def _forget(self) -> None:

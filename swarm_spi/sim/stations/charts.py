@@ -11,12 +11,11 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from swarm_spi.colours import SERIES
 from swarm_spi.pictures import png
 from swarm_spi.sim.stations.experiment import Experiment
 from swarm_spi.tasks.stations import Outcome, Stations
 
-#: From the palette of Okabe and Ito, which needs no telling of red from green.
-COLOURS = ("#777777", "#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9")
 #: A Gantt chart grows by a row's height, in inches, for each agent up to this many.
 ROW, MOST_ROWS = 0.24, 100
 
@@ -34,7 +33,7 @@ def gantt(title: str, task: Stations, outcome: Outcome) -> bytes:
 
 def _draw_curves(title: str, experiments: Mapping[str, Experiment], axes: Axes) -> None:
     lines = []
-    for experiment, colour in zip(experiments.values(), cycle(COLOURS)):
+    for experiment, colour in zip(experiments.values(), cycle(SERIES)):
         runs = np.arange(1, experiment.scenario.runs + 1)
         lines += axes.plot(runs, np.array(experiment.curve, float), color=colour, linewidth=2)
         axes.plot(runs, np.array(experiment.means, float), ".", color=colour, alpha=0.45)

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from swarm_spi.geometry import Cell
 from swarm_spi.tasks.depots.task import Depots
-from swarm_spi.tasks.grid import Cell
 
 #: Of robots whose intentions are remembered.
 MOST_HEARD = 500

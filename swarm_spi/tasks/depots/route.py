@@ -4,8 +4,9 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from swarm_spi.geometry import Cell
 from swarm_spi.tasks.depots.task import DOCK, Depot, Depots, Readings
-from swarm_spi.tasks.grid import FORWARD, HEADINGS, LEFT, NOTHING, RIGHT, ROBOT, Cell
+from swarm_spi.tasks.grid import FORWARD, HEADINGS, LEFT, NOTHING, RIGHT, ROBOT
 from swarm_spi.tasks.task import STAY
 
 #: For each number of quarter turns to the left: the first action, and the turns that it takes.

@@ -7,9 +7,9 @@ from itertools import combinations
 from typing import Literal, NamedTuple, get_args
 
 from swarm_spi.errors import SettingError
-from swarm_spi.geometry import Pose
+from swarm_spi.geometry import Cell, Pose
 from swarm_spi.settings import REQUIRED, setting
-from swarm_spi.tasks.grid import FIRST_ITEM, Cell, GridTask, GridWorld
+from swarm_spi.tasks.grid import FIRST_ITEM, GridTask, GridWorld
 
 Kind = Literal["pick-up", "drop-off", "charger"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -11,11 +11,11 @@ from dataclasses import replace
 from swarm_spi.body import Driver, Move, Outcome
 from swarm_spi.body.frames import between, length
 from swarm_spi.collective.claims import Answer, Claims
+from swarm_spi.floor.placement import Placement, floor_of, grid_task
 from swarm_spi.geometry import Pose
 from swarm_spi.robot import Robot
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.exchange import Action, Percept, RobotEnd
-from swarm_spi.sim.placement import Placement, floor_of, grid_task
 from swarm_spi.tasks.grid import HEADINGS, NOTHING, ROBOT, WALL, heading_of
 
 #: Seconds for which claims or percepts may be awaited before the robot says so.

@@ -7,11 +7,11 @@ the task's own rules still give the rewards and any further sensors.
 from dataclasses import dataclass, replace
 
 from swarm_spi.body.frames import compose, is_finite
+from swarm_spi.floor.placement import Placement, grid_task
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.arena import Arena
 from swarm_spi.sim.exchange import Action, Percept, WorldEnd
-from swarm_spi.sim.placement import Placement, grid_task
 from swarm_spi.tasks import FIRST_ITEM, GridWorld
 
 

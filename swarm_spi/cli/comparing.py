@@ -10,12 +10,11 @@ from statistics import fmean, pstdev
 from typing import TYPE_CHECKING
 
 import click
-from rich import box
 from rich.progress import track
 from rich.table import Table
 
-from swarm_spi import results
-from swarm_spi.cli.terminal import console
+from swarm_spi import colours, results
+from swarm_spi.cli import terminal
 from swarm_spi.files import check_writable, write_atomically
 from swarm_spi.scenario import Scenario
 from swarm_spi.sim.experiment import Arm, run_all
@@ -25,9 +24,6 @@ from swarm_spi.text import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-#: The Okabe and Ito palette, which needs no telling of red from green.
-COLOURS = ("#999999", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#000000")
 
 
 def compare(
@@ -44,7 +40,7 @@ def compare(
         label = f"{result.learner} (saved, {result.body})"
         saved.setdefault((label, result.sharing), Arm(label)).results.append(result)
     check_writable(out)
-    errors = console(stderr=True)
+    errors = terminal.console(stderr=True)
     for number, result in track(
         run_all(list(variants.values()), seeds),
         "Running",
@@ -60,7 +56,7 @@ def compare(
         rows = [summary(arm) | {"episodes": arm.curve()} for arm in arms]
         click.echo(json.dumps({"learners": rows, "folder": str(out)}))
     else:
-        console().print(table(arms))
+        terminal.console().print(table(arms))
     write(arms, next(iter(variants.values())).name, out)
     click.echo(f"Wrote summary.csv, episodes.csv and curves.png in {out}", err=True)
 
@@ -86,13 +82,7 @@ def summary(arm: Arm) -> dict[str, object]:
 def table(arms: Sequence[Arm]) -> Table:
     rows = list(map(summary, arms))
     columns = list(dict.fromkeys(key for row in rows for key in row))
-    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    for column in columns:
-        heading = plain(column.replace("_", " "))
-        if shown.columns:
-            shown.add_column(heading.replace(" ", "\n"), justify="right", no_wrap=True)
-        else:
-            shown.add_column(heading, overflow="fold")
+    shown = terminal.table([plain(column).replace("_", "\n") for column in columns])
     for row in rows:
         shown.add_row(*(_cell(row.get(column)) for column in columns))
     return shown
@@ -122,7 +112,7 @@ def _cell(value: object) -> str:
 
 
 def _draw(arms: Sequence[Arm], title: str, axes: "Axes") -> None:
-    for arm, colour in zip(arms, cycle(COLOURS)):
+    for arm, colour in zip(arms, cycle(colours.SERIES)):
         if not (curve := arm.curve()):
             continue
         low, mean, high = zip(*curve, strict=True)

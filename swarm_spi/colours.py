@@ -9,6 +9,9 @@ from itertools import cycle
 ORANGE, SKY, GREEN, YELLOW = "#e69f00", "#56b4e9", "#009e73", "#d9c919"
 BLUE, VERMILION, PURPLE, GREY = "#0072b2", "#d55e00", "#cc79a7", "#8a8f98"
 
+#: For the lines of a chart, of which the first is usually a baseline.
+SERIES = (GREY, ORANGE, BLUE, GREEN, PURPLE, VERMILION, SKY, "#000000")
+
 _NAMED = {
     "red": VERMILION,
     "orange": ORANGE,
@@ -18,6 +21,11 @@ _NAMED = {
     "purple": PURPLE,
 }
 _IN_TURN = (GREEN, PURPLE, ORANGE, SKY, YELLOW, VERMILION, BLUE)
+
+
+def rgb(colour: str) -> list[float]:
+    """Red, green and blue, each from 0 to 1."""
+    return [part / 255 for part in bytes.fromhex(colour[1:])]
 
 
 def assigned(names: Sequence[str]) -> list[str]:

@@ -10,15 +10,15 @@ from support.base import LDS_02, RPLIDAR, Base, Rig, box, walls_of
 
 from swarm_spi.body.frames import between, compose, length
 from swarm_spi.errors import SettingError
+from swarm_spi.floor.detector import Detections, PrivateArena
+from swarm_spi.floor.pilot import Pilot
+from swarm_spi.floor.placement import floor_of, placements
 from swarm_spi.geometry import Pose
 from swarm_spi.scenario import parse
 from swarm_spi.sim.arena import Arena
-from swarm_spi.sim.detector import Detections, PrivateArena
 from swarm_spi.sim.exchange import Action, WorldEnd
 from swarm_spi.sim.faults import Faults
 from swarm_spi.sim.host import Host
-from swarm_spi.sim.pilot import Pilot
-from swarm_spi.sim.placement import floor_of, placements
 from swarm_spi.tasks import FIRST_ITEM, STAY
 from swarm_spi.tasks.grid import FORWARD, LEFT, NOTHING, ROBOT, WALL
 

@@ -1,0 +1,1 @@
+"""What ``run``, ``compare`` and ``rules`` do for station scenarios and rule chains."""

@@ -1,0 +1,12 @@
+"""Recordings: a swarm's own topics and message types in an MCAP file. Neither end needs ROS.
+
+Nothing else is in one, so rosbag2 and Foxglove can read it, and what ``ros2 bag record``
+took from a swarm reads as one.
+"""
+
+from importlib.util import find_spec
+
+from swarm_spi.errors import SwarmError
+
+if not find_spec("mcap_ros2"):
+    raise SwarmError("recordings need MCAP's library: pip install mcap-ros2-support")
