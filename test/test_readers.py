@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.readers import ODD, edits, one_line_at_worst
 
 from swarm_spi import results, storage
-from swarm_spi.cli import cli, comparison
+from swarm_spi.cli import cli, comparing
 from swarm_spi.errors import SwarmError
 from swarm_spi.floor.scorer import Scorer
 from swarm_spi.ros.parameters import Parameters, changes_in, check_typed
@@ -93,7 +93,7 @@ def test_an_odd_result_is_compared_or_gets_one_line(result, tmp_path_factory, da
     path = tmp_path_factory.getbasetemp() / "odd.json"
     path.write_text(json.dumps(data.draw(edits(result | {"scenario": {}}))))
     with one_line_at_worst():
-        assert comparison.table([Arm("saved", [results.read(path)])]).row_count == 1
+        assert comparing.table([Arm("saved", [results.read(path)])]).row_count == 1
 
 
 @settings(suppress_health_check=list(HealthCheck))

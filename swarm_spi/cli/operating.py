@@ -7,7 +7,7 @@ import click
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.ros.isolation import is_simulated_here
-from swarm_spi.ros.operator import Operator, operating
+from swarm_spi.ros.operator import Operator
 from swarm_spi.scenario import Scenario
 from swarm_spi.text import counted, plain
 
@@ -49,11 +49,3 @@ def confirm(operator: Operator, names: list[str], done: str) -> None:
         lines = [f"  {plain(name)}: {plain(why)}" for name, why in missing.items()]
         raise SwarmError("\n".join([f"{counted(len(missing), 'robot')} did not confirm:", *lines]))
     click.echo(f"{done}: {', '.join(names)}.")
-
-
-def hold(
-    scenario: Scenario, real: bool | None, order: Callable[[Operator], None], done: str
-) -> None:
-    with operating(scenario, real=means_hardware(scenario, real)) as operator:
-        order(operator)
-        confirm(operator, names_of(scenario), done)

@@ -7,11 +7,21 @@ import click
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
+
+def _warn(_: click.Context, __: click.Parameter, changes: tuple[str, ...]) -> tuple[str, ...]:
+    from swarm_spi.scenario.loading import repeats
+
+    for line in repeats(changes):
+        click.echo(f"Warning: {line}", err=True)
+    return changes
+
+
 scenario = click.argument("source", metavar="SCENARIO")
 overrides = click.option(
     "--set",
     "overrides",
     multiple=True,
+    callback=_warn,
     metavar="KEY=VALUE",
     help="Change a key of the scenario, such as radio.loss=0.3. Repeatable.",
 )

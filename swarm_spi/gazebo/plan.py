@@ -18,12 +18,12 @@ MOST_ROBOTS, MOST_CELLS = 50, 100 * 100
 IN_SIGHT = 0.95
 
 
-def plan(parameters: Parameters) -> list[ros.Process]:
+def plan(parameters: Parameters, *, watched: bool = False) -> list[ros.Process]:
     """Gazebo, the arena and the robots. Whatever cannot work is refused before anything starts."""
     parameters = replace(parameters, body="base")
     scenario = parameters.read_scenario()
     _check(scenario)
-    swarm = ros.plan(parameters)
+    swarm = ros.plan(parameters, watched=watched)
     with reserved(scenario):
         programs.check()
     return [ros.node("gazebo", ["gazebo"], parameters, ends_run=True), guard(parameters), *swarm]

@@ -16,13 +16,12 @@ from swarm_spi.status import Snapshot
 REPORT_PERIOD = 0.2
 #: Seconds that the run waits, at its start and its end, for a robot that is not heard.
 PATIENCE = 15.0
-#: Seconds for the last statuses and the result to reach the watchers.
-LINGER = 1.0
 
 
 class ArenaNode:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, linger: float) -> None:
+        """It stays for ``linger`` seconds after the run, for the watchers to hear the result."""
+        self._runtime, self._linger = runtime, linger
         self.arena = Arena(runtime.scenario)
         self._end = WorldEnd(self.arena)
         self._actions = runtime.inbox(ACTIONS)
@@ -64,7 +63,7 @@ class ArenaNode:
         if self._started and self._finished_at is None and self._nobody_has_steps_left():
             self._finished_at = now
         self._states.send(self.arena.state(self._finished_at is not None))
-        if self._finished_at is not None and now - self._finished_at > LINGER:
+        if self._finished_at is not None and now - self._finished_at > self._linger:
             self._runtime.ending.set()
 
     def _nobody_has_steps_left(self) -> bool:
@@ -76,7 +75,7 @@ class ArenaNode:
         return not any(robot in present and robot not in down for robot in waiting)
 
 
-def main(*, network: bool) -> None:
+def main(*, network: bool, linger: float) -> None:
     with running("arena", "swarm", real=False, network=network) as runtime, reserve(runtime.root):
-        ArenaNode(runtime)
+        ArenaNode(runtime, linger)
         runtime.spin()

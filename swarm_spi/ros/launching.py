@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 
 from swarm_spi.ros.parameters import Parameters, changes_in, check_typed
 from swarm_spi.ros.plan import Process
+from swarm_spi.scenario.loading import repeats
 
 ARGUMENTS = {
     "robots": "How many robots; the scenario's own if empty.",
@@ -22,12 +23,13 @@ ARGUMENTS = {
 def describe(plan: Callable[[Parameters], Sequence[Process]], scenario: str) -> LaunchDescription:
     """Launch what ``plan`` makes of the arguments. ``scenario`` is the default one."""
 
-    def start(context: LaunchContext) -> list[ExecuteProcess]:
+    def start(context: LaunchContext) -> list[LogInfo | ExecuteProcess]:
         given = arguments(context, ["scenario", *ARGUMENTS])
         parameters = Parameters(given["scenario"], load=given["load"], save=given["save"])
         robots = [f"robots={given['robots']}"] if given["robots"] else []
         changes = (*changes_in(given["set"]), *robots)
-        return list(map(execute, plan(replace(parameters, set=changes))))
+        warnings = [LogInfo(msg=line) for line in repeats(changes)]
+        return [*warnings, *map(execute, plan(replace(parameters, set=changes)))]
 
     about = "A scenario file, or the name of a bundled one."
     return LaunchDescription(

@@ -62,8 +62,11 @@ def node(
     return Process(name, (sys.executable, "-m", "swarm_spi", "node", *arguments, *ros), ends_run)
 
 
-def plan(parameters: Parameters) -> list[Process]:
-    """The arena and the robots. Whatever cannot work is refused before anything starts."""
+def plan(parameters: Parameters, *, watched: bool = False) -> list[Process]:
+    """The arena and the robots. Whatever cannot work is refused before anything starts.
+
+    A ``watched`` run waits to be ended by whoever started it, who may be slow to hear its result.
+    """
     scenario = parameters.read_scenario()
     count = process_count(scenario)
     for amount, limit, what, remedy in [
@@ -76,9 +79,10 @@ def plan(parameters: Parameters) -> list[Process]:
     check_folders(scenario, parameters.load_folder, parameters.save_folder)
     reserve(topic_root(scenario.name, real=False)).close()
     reach = ["--network"] if scenario.ros.network else []
+    linger = ["--linger", "inf"] if watched else []
     shares = [[robot.name for robot in scenario.roster[i::count]] for i in range(count)]
     return [
-        node("arena", ["arena", *reach], parameters, ends_run=True),
+        node("arena", ["arena", *reach, *linger], parameters, ends_run=True),
         *(node(names[0], ["robots", *names, *reach], parameters) for names in shares),
     ]
 

@@ -16,6 +16,8 @@ from swarm_spi.status import Snapshot
 from swarm_spi.wire.names import topic_root
 
 PERIOD = 0.2
+#: Snapshots of a finished run: time for the last statuses and rule tables to arrive.
+LAST_LOOKS = 5
 
 
 def snapshots(
@@ -34,6 +36,8 @@ def snapshots(
 
 
 def _follow(launcher: Launcher, watch: Watch) -> Generator[Snapshot, None, None]:
-    while launcher.is_running():
-        yield watch.snapshot()
+    looks_left = LAST_LOOKS
+    while looks_left and launcher.is_running():
+        yield (snapshot := watch.snapshot())
+        looks_left -= bool(snapshot.arena and snapshot.arena.finished)
         time.sleep(PERIOD)

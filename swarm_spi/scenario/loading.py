@@ -1,7 +1,7 @@
 """From a file or a bundled name, and ``--set`` overrides, to a checked scenario."""
 
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,15 @@ def load_any(scenario: str | Path, overrides: Sequence[str] = ()) -> Scenario | 
         return _load(scenario, overrides)
     except SwarmError as error:
         raise SwarmError(plain(str(error))) from None  # it may quote a line break
+
+
+def repeats(overrides: Iterable[str]) -> Iterator[str]:
+    """A line for each override that undoes an earlier one: a slip, or a script's last word."""
+    earlier: dict[Key, str] = {}
+    for override in overrides:
+        if (undone := earlier.get(key := _key(override), override)) != override:
+            yield plain(f"--set {undone}: is repeated, so {override} holds")
+        earlier[key] = override
 
 
 def _load(scenario: str | Path, overrides: Sequence[str]) -> Scenario | StationScenario:
@@ -157,9 +166,12 @@ def _learner(section: object, default: str) -> LearnerChoice:
     return LearnerChoice(name, share, build(LEARNER_SETTINGS[name], keys, "learner"))
 
 
+def _key(override: str) -> Key:
+    return tuple(part.strip() for part in override.partition("=")[0].split("."))
+
+
 def _split(override: str) -> tuple[Key, object]:
-    path, equals, text = override.partition("=")
-    key = tuple(part.strip() for part in path.split("."))
+    (path, equals, text), key = override.partition("="), _key(override)
     if not equals or not all(key):
         raise SwarmError(f"--set {override}: write key.path=value, such as radio.loss=0.3")
     if len(key) > DEEPEST:

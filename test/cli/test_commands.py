@@ -129,3 +129,9 @@ def test_text_from_the_network_cannot_steer_the_terminal():
 def test_text_in_a_csv_file_cannot_become_a_formula(tmp_path):
     write_csv(tmp_path / "table.csv", [["=1+1", " @x", "-y", -1.5, "a,b"]])
     assert (tmp_path / "table.csv").read_text("utf-8-sig") == "'=1+1,' @x,'-y,-1.5,\"a,b\"\n"
+
+
+def test_of_two_values_for_one_key_the_last_holds_and_the_user_is_told():
+    result = invoke("run foraging --json --set steps=1 --set seed=2 --set steps=3")
+    assert result.stderr.startswith("Warning: --set steps=1: is repeated, so steps=3 holds\n")
+    assert json.loads(result.stdout)["steps"] == 3

@@ -167,7 +167,7 @@ def test_a_simulation_and_the_hardware_take_only_their_own_orders(tmp_path):
             return sum(robot.step for robot in watch.snapshot().robots)
 
         eventually(lambda: steps() and any(robot.parent for robot in watch.snapshot().robots))
-        assert lab.run("stop").stdout == "Stopped: tb1, tb2.\n"
+        assert lab.run("stop", "--sim").stdout == "Stopped: tb1, tb2.\n"
         eventually(lambda: all("stopped" in robot.stopped for robot in watch.snapshot().robots))
         stopped_at = steps()
         lab.spin_by_hand("tb1")
@@ -182,3 +182,20 @@ def test_a_simulation_and_the_hardware_take_only_their_own_orders(tmp_path):
         lab.report("tb1", lambda report: report.stopped == "stopped by the operator")
         running_at = steps()
         eventually(lambda: steps() > running_at + 10)
+
+
+def test_a_plain_stop_reaches_real_robots_although_their_swarm_is_also_simulated(tmp_path):
+    with bench(tmp_path, body={"items": "detector"}, steps=10**5) as lab:
+        lab.launch("run", "--ros", stdout=subprocess.DEVNULL)
+        watch = Watch(lab.node, topic_root("bench", real=False))
+        eventually(lambda: watch.snapshot().robots)
+        alone = lab.run("stop")
+        assert (alone.returncode, alone.stdout) == (0, "Stopped: tb1.\n")
+
+        lab.boot("tb1")
+        lab.start()
+        lab.spin_by_hand("tb1")
+        lab.moving("tb1")
+        lines = lab.run("stop").stdout.splitlines()
+        assert sorted(lines) == ["Stopped on the real floor: tb1.", "Stopped: tb1."]
+        assert lab.stays_still("tb1", 0.5)

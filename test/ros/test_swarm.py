@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -75,6 +76,20 @@ def test_a_run_learns_saves_and_ends_by_itself(tmp_path):
     assert (result["steps"], len(result["robots"])) == (40, 4)
     assert result["reward"] == results.read(folder).reward > 0
     assert len(list(folder.glob("r?.json"))) == 4
+
+
+def test_a_command_that_is_held_up_still_learns_the_result():
+    words = "run", "foraging", "--ros", "--json", "--set", "steps=5", "--set", "robots=2"
+    with ros_node() as node, started(*COMMAND, *words, stdout=-1) as child:
+        watch = Watch(node, topic_root("foraging", real=False))
+        eventually(lambda: watch.snapshot().arena)
+        child.send_signal(signal.SIGSTOP)
+        eventually(lambda: watch.snapshot().arena.finished)
+        time.sleep(3)
+        child.send_signal(signal.SIGCONT)
+        result = json.loads(child.communicate(timeout=60)[0])
+    assert (child.returncode, result["steps"]) == (0, 5)
+    assert [robot["alive"] for robot in result["robots"]] == [True, True]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -60,7 +60,13 @@ def guard(names: tuple[str, ...], real: bool) -> None:
 @command.command(cls=_RosCommand)
 @options.real
 @network
-def arena(real: bool, network: bool) -> None:
+@click.option(
+    "--linger",
+    default=1.0,
+    type=click.FloatRange(min=0),
+    help="Seconds for which a simulation stays when its run is over.",
+)
+def arena(real: bool, network: bool, linger: float) -> None:
     """Serve the world, play the scripted faults and end the run."""
     if real:
         from swarm_spi.ros import trial_arena
@@ -69,7 +75,7 @@ def arena(real: bool, network: bool) -> None:
     else:
         from swarm_spi.ros import arena
 
-        arena.main(network=network)
+        arena.main(network=network, linger=linger)
 
 
 @command.command(cls=_RosCommand)

@@ -10,6 +10,6 @@ from swarm_spi.cli import options
 def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
     """Hold every robot where it is. The next start resumes from there."""
     from swarm_spi import scenario as scenarios
-    from swarm_spi.cli.operating import hold
+    from swarm_spi.cli import holding
 
-    hold(scenarios.load(source, overrides), real, lambda operator: operator.pause(), "Paused")
+    holding.pause(scenarios.load(source, overrides), real)

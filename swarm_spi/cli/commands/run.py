@@ -46,7 +46,8 @@ def command(
         from swarm_spi.ros.session import snapshots
 
         parameters = Parameters(source, overrides, load=str(load or ""), save=str(save or ""))
-        run = snapshots(scenario, (gazebo_plan if gazebo else plan)(parameters), record)
+        processes = (gazebo_plan if gazebo else plan)(parameters, watched=True)
+        run = snapshots(scenario, processes, record)
     else:
         from swarm_spi.sim.swarm import Swarm
 
