@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -89,6 +90,16 @@ def stops(repeats):
         click.echo(f"{fault}: {min(seconds):.2f} to {max(seconds):.2f} s")
 
 
+def megabytes(robot):
+    """Of the processes that are run for that robot, with shared pages counted in proportion."""
+    total = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if {"swarm_spi", robot} <= set((process / "cmdline").read_text().split("\0")):
+                total += int((process / "smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return total / 1024
+
+
 @cli.command()
 @click.option("--seconds", default=120, show_default=True, help="Of running before the outage.")
 @click.option("--outage", default=60, show_default=True)
@@ -117,6 +128,8 @@ def network(seconds, outage):
             f"the slowest robot's step took {spent / fewest:.1f} s; check says {forecast:.1f}"
         )
         click.echo(f"no two robots' axles came nearer than {gap:.2f} m")
+
+        click.echo(f"a robot's three processes hold {megabytes(room.names[0]):.0f} MB")
 
         room.lan.impair(loss=1)
         time.sleep(outage)

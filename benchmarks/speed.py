@@ -24,7 +24,7 @@ from swarm_spi.scenario import load
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.tasks import Foraging
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parent.resolve()
 COMMAND = [sys.executable, "-m", "swarm_spi"]
 #: No default was tuned on this seed.
 SEED = 9001
@@ -51,6 +51,11 @@ def wall(*words: str) -> float:
     start = time.perf_counter()
     subprocess.run([*COMMAND, *words], check=True, capture_output=True, timeout=900)
     return time.perf_counter() - start
+
+
+def wall_and_cpu(*words: str) -> str:
+    before = sum(os.times()[2:4])
+    return f"{wall(*words):.1f} s, and {sum(os.times()[2:4]) - before:.1f} s of CPU"
 
 
 def world_rate(robots: int) -> float:
@@ -135,8 +140,8 @@ def command(_: list[str]) -> Rows:
         yield label, f"{wall(*words):.1f} s"
 
 
-def cost(steps: int, robots: int, *changes: str) -> float:
-    swarm = Swarm(load("foraging", [f"seed={SEED}", f"steps={steps}", *crowd(robots), *changes]))
+def cost(steps: int, robots: int) -> float:
+    swarm = Swarm(load("foraging", [f"seed={SEED}", f"steps={steps}", *crowd(robots)]))
     return cpu(swarm.run) / steps / robots
 
 
@@ -146,9 +151,18 @@ def scale(_: list[str]) -> Rows:
     yield "10 robots, 2,000 steps", f"{base * 1e6:.0f} µs"
     yield "10 × the steps", f"{cost(20_000, 10) / base:.2f} ×"
     yield "10 × the robots", f"{cost(2000, 100) / base:.2f} ×"
-    for learner in "none", "scripted", "fs":
-        seconds = cost(40, 1000, f"learner={learner}") * 1000
-        yield f"1,000 robots, learner {learner}", f"{5 / seconds:.1f} ticks/s"
+
+
+def thousand(_: list[str]) -> Rows:
+    """Protocol ticks per CPU second of 1,000 robots in one process, over their first 400 steps."""
+    for learner in "scripted", "{name: fs, share: false}", "fs":
+        swarm = Swarm(load("foraging", [f"seed={SEED}", *crowd(1000), f"learner={learner}"]))
+        tick, ticks = swarm.tick, []
+        swarm.tick = lambda tick=tick, ticks=ticks: ticks.append(cpu(tick))
+        steps = [cpu(swarm.step) for _step in range(400)]
+        whole, early = len(ticks) / sum(steps), len(ticks) / 10 / sum(steps[:40])
+        figures = f"{len(ticks) / sum(ticks):.1f} alone, {whole:.1f} with the steps"
+        yield learner, f"{figures}, {early:.1f} in the first 40"
     yield "peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
 
 
@@ -165,20 +179,32 @@ def memory(_: list[str]) -> Rows:
 def ros(_: list[str]) -> Rows:
     """Whole runs of ROS nodes, start-up included."""
     for robots in 10, 100:
-        seconds = wall("run", "foraging", "--ros", *sets("steps=100", *crowd(robots)))
-        yield f"--ros, {robots} robots, 100 steps", f"{seconds:.1f} s"
+        words = "run", "foraging", "--ros", *sets("steps=100", *crowd(robots))
+        yield f"--ros, {robots} robots, 100 steps", wall_and_cpu(*words)
 
 
 def gazebo(_: list[str]) -> Rows:
     """Whole runs in headless Gazebo as fast as it goes, start-up included."""
     for robots in 2, 10:
         changes = sets("steps=20", f"robots={robots}", "gazebo.window=false", "gazebo.speed=10")
-        seconds = wall("run", "foraging", "--gazebo", *changes)
-        yield f"--gazebo, {robots} robots, 20 steps", f"{seconds:.1f} s"
+        words = "run", "foraging", "--gazebo", *changes
+        yield f"--gazebo, {robots} robots, 20 steps", wall_and_cpu(*words)
+
+
+def inspector(_: list[str]) -> Rows:
+    """The live inspector's updates of every view, under traffic over DDS."""
+    for robots in 10, 200:
+        words = [sys.executable, HERE / "inspector.py", "live", f"--robots={robots}"]
+        lines = subprocess.check_output(words, text=True, timeout=900).splitlines()
+        yield (
+            f"{robots} robots",
+            next(line for line in lines if "updates" in line).split(", ", 1)[1],
+        )
 
 
 def main() -> None:
-    groups = {f.__name__: f for f in (memory, world, learners, command, scale, ros, gazebo)}
+    every = memory, world, learners, command, scale, thousand, ros, gazebo, inspector
+    groups = {group.__name__: group for group in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default=",".join(groups), help="groups, with commas between")
     parser.add_argument("--peers", nargs="*", default=[], metavar="PYTHON", type=os.path.abspath)
