@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import click
 import pytest
 import yaml
 from click.testing import CliRunner
+from support.ros import COMMAND
 
 from swarm_spi.cli import cli
 from swarm_spi.files import SHARE
@@ -66,6 +69,19 @@ def test_commands_are_understood_and_those_of_one_process_run(page):
         if name in ("run", "compare", "rules") and not needs_more(words):
             result = CliRunner().invoke(cli, [name, *words, *shortened(name, words)])
             assert result.exit_code == 0, (name, words, result.output)
+
+
+@each_page
+def test_commands_that_need_a_process_of_their_own_run(page):
+    """Those of ROS nodes and those that write files. Gazebo's and the robots' have tests apart."""
+    for name, *words in commands(page):
+        on_ros = name == "run" and "--ros" in words and find_spec("rclpy")
+        if on_ros or (name == "run" and "--record" in words):
+            words += ["--set", "steps=5"]
+        elif name != "configure" and "--screenshot" not in words:
+            continue
+        done = subprocess.run([*COMMAND, name, *words], capture_output=True, text=True, timeout=90)
+        assert done.returncode == 0, (name, words, done.stderr)
 
 
 def needs_more(words):

@@ -1,0 +1,2 @@
+robots: 1
+floor: {folder: .}
