@@ -10,7 +10,7 @@ ORANGE, SKY, GREEN, YELLOW = "#e69f00", "#56b4e9", "#009e73", "#d9c919"
 BLUE, VERMILION, PURPLE, GREY = "#0072b2", "#d55e00", "#cc79a7", "#8a8f98"
 
 #: For the lines of a chart, of which the first is usually a baseline.
-SERIES = (GREY, ORANGE, BLUE, GREEN, PURPLE, VERMILION, SKY, "#000000")
+SERIES = (GREY, ORANGE, SKY, GREEN, PURPLE, VERMILION, BLUE, "#000000")
 
 _NAMED = {
     "red": VERMILION,
