@@ -13,8 +13,10 @@ from swarm_spi.sim.host import Host, check_folders
 from swarm_spi.status import Snapshot, Status
 from swarm_spi.wire.names import topic_root
 
-#: Seconds between snapshots, unless every step is recorded.
-PERIOD = 0.1
+#: Seconds between snapshots, unless every step is recorded. Ctrl-C is heeded only at one.
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.1, 1.0
+#: Within those bounds, the steps get this many times as long as a snapshot takes.
+STEPS_SHARE = 20
 
 
 class Swarm:
@@ -67,21 +69,25 @@ class Swarm:
         """Run, with a snapshot now and then. Closing the generator early still saves."""
         check_folders(self.scenario, None, save)
         if not record:
-            return self._snapshots(save, PERIOD)
+            return self._snapshots(save, every=False)
         from swarm_spi.recording.writing import recorded  # MCAP is not on every robot
 
         rules = RulesAtHand(lambda robot: self.host.robots[robot].rules())
         root = topic_root(self.scenario.name, real=False)
-        return recorded(self._snapshots(save, 0.0), record, root, rules)
+        return recorded(self._snapshots(save, every=True), record, root, rules)
 
-    def _snapshots(self, save: Path | None, period: float) -> Generator[Snapshot, None, None]:
+    def _snapshots(self, save: Path | None, every: bool) -> Generator[Snapshot, None, None]:
+        period = SHORTEST_PERIOD
         try:
             while not self.finished:
                 due = time.monotonic() + period
                 self.step()
-                while not self.finished and time.monotonic() < due:
+                while not (every or self.finished) and time.monotonic() < due:
                     self.step()
-                yield self.snapshot()
+                began, snapshot = time.monotonic(), self.snapshot()
+                share = STEPS_SHARE * (time.monotonic() - began)
+                period = min(max(share, SHORTEST_PERIOD), LONGEST_PERIOD)
+                yield snapshot
         finally:
             if save:
                 self.host.save(save)
