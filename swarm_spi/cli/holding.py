@@ -1,11 +1,13 @@
 """``swarm-spi pause`` and ``stop``."""
 
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import Process
 
 import click
 
 from swarm_spi.cli.operating import confirm, means_hardware, names_of, wait
+from swarm_spi.errors import SwarmError
 from swarm_spi.floor.orders import ARENA_ID
+from swarm_spi.interruption import interruption
 from swarm_spi.ros.isolation import is_simulated_here
 from swarm_spi.ros.operator import operating
 from swarm_spi.scenario import Scenario
@@ -22,16 +24,32 @@ def pause(scenario: Scenario, real: bool | None) -> None:
 
 def stop(scenario: Scenario, real: bool | None) -> None:
     """With neither flag, a simulation that runs here does not keep the order from real robots."""
-    if real is None and is_simulated_here(scenario.name):
-        # A process reads its DDS settings once, and a simulation has its own.
-        with ProcessPoolExecutor(1) as aside:
-            simulation = aside.submit(stop, scenario, False)
-            _stop_any_hardware(scenario)
-            simulation.result()
+    if real is not None or not is_simulated_here(scenario.name):
+        _stop(scenario, real is not False, "Stopped")
         return
-    with operating(scenario, real=real is not False) as operator:
+    # A process reads its DDS settings once, and a simulation has its own.
+    aside = Process(target=_stop_simulation, args=[scenario])
+    aside.start()
+    try:
+        _stop_any_hardware(scenario)
+    finally:
+        aside.join()
+    if aside.exitcode:
+        raise SystemExit(1)
+
+
+def _stop(scenario: Scenario, real: bool, done: str) -> None:
+    with operating(scenario, real=real) as operator:
         operator.stop()
-        confirm(operator, names_of(scenario), "Stopped")
+        confirm(operator, names_of(scenario), done)
+
+
+def _stop_simulation(scenario: Scenario) -> None:
+    try:
+        with interruption():  # a stop is seen through
+            _stop(scenario, False, "Stopped in the simulation")
+    except SwarmError as error:
+        raise SystemExit(f"Error: in the simulation, {error}") from None
 
 
 def _stop_any_hardware(scenario: Scenario) -> None:

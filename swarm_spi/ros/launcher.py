@@ -13,6 +13,8 @@ from swarm_spi.ros.plan import Process
 
 #: Seconds for the processes to save and leave before they are killed.
 GRACE = 10.0
+#: A node ends itself by SIGALRM if it hangs after its work is done.
+_DONE = (0, -signal.SIGALRM)
 
 
 class Launcher:
@@ -38,8 +40,7 @@ class Launcher:
         """Whether the run goes on. A process that fails raises; a killed robot is just dead."""
         ended = [(p, child.returncode) for p, child in self._children if child.poll() is not None]
         for process, status in ended:
-            # A node ends itself by SIGALRM if it hangs after its work is done.
-            if status not in (0, -signal.SIGALRM) and process.is_fatal(status):
+            if status not in _DONE and process.is_fatal(status):
                 raise SwarmError(f"the process {process.name} failed with status {status}")
         return not any(process.ends_run for process, _ in ended)
 
@@ -54,6 +55,11 @@ class Launcher:
             with suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-        failed = [process.name for process, child in running if child.returncode == 1]
+        failed = [
+            process.name
+            for process, child in running
+            if child.returncode == 1
+            or (process.saves and child.returncode not in (*_DONE, -signal.SIGINT))
+        ]
         if failed and not kind:
             raise SwarmError(f"the process {failed[0]} failed as it ended")

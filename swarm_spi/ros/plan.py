@@ -16,6 +16,8 @@ from swarm_spi.wire.names import topic_root
 MOST_STEPS = 1_000_000
 MOST_ROBOTS = 300
 FASTEST = 6.0
+#: Seconds for which a watched run waits to be ended.
+LINGER = 120
 #: Seconds of CPU for a robot's own tick, and for each process to take in that robot's packet.
 TICK_COST, PACKET_COST = 0.0006, 0.00025
 #: A process that falls behind looks to the others like a dead robot, so half the CPU stays free.
@@ -29,6 +31,8 @@ class Process:
     #: The run is over when this process ends. The swarm outlives any other that is killed.
     ends_run: bool = False
     environment: Mapping[str, str] = field(default_factory=dict)
+    #: It writes what the user asked to keep as it ends.
+    saves: bool = False
 
     @property
     def tethered(self) -> list[str]:
@@ -59,7 +63,9 @@ def node(
     simulated = parameters.body == "base" and "--real" not in arguments
     clock = ["-p", "use_sim_time:=true"] if simulated else []
     ros = ["--ros-args", *parameters.arguments(), *clock]
-    return Process(name, (sys.executable, "-m", "swarm_spi", "node", *arguments, *ros), ends_run)
+    command = sys.executable, "-m", "swarm_spi", "node", *arguments, *ros
+    saves = bool(parameters.save) and arguments[0] in ("arena", "robots")
+    return Process(name, command, ends_run, saves=saves)
 
 
 def plan(parameters: Parameters, *, watched: bool = False) -> list[Process]:
@@ -79,7 +85,7 @@ def plan(parameters: Parameters, *, watched: bool = False) -> list[Process]:
     check_folders(scenario, parameters.load_folder, parameters.save_folder)
     reserve(topic_root(scenario.name, real=False)).close()
     reach = ["--network"] if scenario.ros.network else []
-    linger = ["--linger", "inf"] if watched else []
+    linger = ["--linger", str(LINGER)] if watched else []
     shares = [[robot.name for robot in scenario.roster[i::count]] for i in range(count)]
     return [
         node("arena", ["arena", *reach, *linger], parameters, ends_run=True),

@@ -190,12 +190,15 @@ def test_a_plain_stop_reaches_real_robots_although_their_swarm_is_also_simulated
         watch = Watch(lab.node, topic_root("bench", real=False))
         eventually(lambda: watch.snapshot().robots)
         alone = lab.run("stop")
-        assert (alone.returncode, alone.stdout) == (0, "Stopped: tb1.\n")
+        assert (alone.returncode, alone.stdout) == (0, "Stopped in the simulation: tb1.\n")
 
         lab.boot("tb1")
         lab.start()
         lab.spin_by_hand("tb1")
         lab.moving("tb1")
         lines = lab.run("stop").stdout.splitlines()
-        assert sorted(lines) == ["Stopped on the real floor: tb1.", "Stopped: tb1."]
+        assert sorted(lines) == [
+            "Stopped in the simulation: tb1.",
+            "Stopped on the real floor: tb1.",
+        ]
         assert lab.stays_still("tb1", 0.5)

@@ -64,7 +64,7 @@ def guard(names: tuple[str, ...], real: bool) -> None:
     "--linger",
     default=1.0,
     type=click.FloatRange(min=0),
-    help="Seconds for which a simulation stays when its run is over.",
+    help="Seconds for which a simulation stays when its run is over. Not used with --real.",
 )
 def arena(real: bool, network: bool, linger: float) -> None:
     """Serve the world, play the scripted faults and end the run."""
