@@ -1,6 +1,6 @@
 """Which leader a robot follows, and through which parent."""
 
-from swarm_spi.hierarchy.beacon import Beacon
+from swarm_spi.hierarchy.beacon import LARGEST_GROUP, Beacon
 from swarm_spi.hierarchy.census import Census, outnumbers
 from swarm_spi.hierarchy.label import Label, Reign
 from swarm_spi.hierarchy.link import Link
@@ -16,16 +16,14 @@ HOLDS_TO_SETTLE = 3
 
 
 def _nearest_of_the_good(links: list[Link], present: Link | None) -> Link | None:
-    best, nearest = 0.0, None
+    best, nearest, rank = 0.0, None, (-LARGEST_GROUP, 0)
     for link in links:
         if link.quality > best:
             best = link.quality
     for link in links:
         good = link.quality >= best * (GOOD_TO_KEEP if link is present else GOOD_TO_TAKE)
-        if good and (
-            not nearest or (link.beacon.hops, nearest.id) < (nearest.beacon.hops, link.id)
-        ):
-            nearest = link
+        if good and (-link.beacon.hops, link.id) > rank:
+            nearest, rank = link, (-link.beacon.hops, link.id)
     return nearest
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from swarm_spi.errors import SwarmError
 from swarm_spi.ros.isolation import most_processes, reserve
@@ -64,8 +64,7 @@ def node(
     clock = ["-p", "use_sim_time:=true"] if simulated else []
     ros = ["--ros-args", *parameters.arguments(), *clock]
     command = sys.executable, "-m", "swarm_spi", "node", *arguments, *ros
-    saves = bool(parameters.save) and arguments[0] in ("arena", "robots")
-    return Process(name, command, ends_run, saves=saves)
+    return Process(name, command, ends_run)
 
 
 def plan(parameters: Parameters, *, watched: bool = False) -> list[Process]:
@@ -87,10 +86,11 @@ def plan(parameters: Parameters, *, watched: bool = False) -> list[Process]:
     reach = ["--network"] if scenario.ros.network else []
     linger = ["--linger", str(LINGER)] if watched else []
     shares = [[robot.name for robot in scenario.roster[i::count]] for i in range(count)]
-    return [
+    processes = [
         node("arena", ["arena", *reach, *linger], parameters, ends_run=True),
         *(node(names[0], ["robots", *names, *reach], parameters) for names in shares),
     ]
+    return [replace(process, saves=bool(parameters.save)) for process in processes]
 
 
 def _cores() -> int:

@@ -12,8 +12,8 @@ MOST_TICKS = 1_000_000
 MOST_MESSAGES = 30_000_000
 #: For the evidence of all ``fs`` learners.
 MOST_BYTES = 8 * 2**30
-#: What a robot needs for each of its predicates before it has any evidence, as measured.
-_BYTES_FOR_A_PREDICATE = 170
+#: What a robot needs for each of its predicates before it has any evidence, with a wide view.
+_BYTES_FOR_A_PREDICATE = 50
 
 
 def check_traffic(robots: int, task: Task, radio: RadioSettings) -> None:
