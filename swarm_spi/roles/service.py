@@ -50,6 +50,10 @@ class Roles(Service[RoleState]):
         self._mismatched_sender = 0
         self._take_job(ROOT)
 
+    def adopt(self, plans: Plans) -> None:
+        """Go on with another tree of roles."""
+        Roles.__init__(self, plans, self._actuator._skills, self._member, strict=self._strict)
+
     @property
     def role(self) -> str | None:
         """The name of the role that this robot holds. A helper holds none."""
