@@ -41,3 +41,4 @@ uint64 table_digest         # equal on robots whose copies agree
 string<=256 failure         # where and how its controller has failed; empty if it has not
 string<=128 subgoal_name    # with roles, the goal that `subgoal` names, without any further words
 float64[<=32] path          # x and y of the next corners of the path that it is driving along
+HeldRole[<=64] roles        # every role that it holds

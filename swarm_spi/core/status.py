@@ -14,6 +14,7 @@ from swarm_spi.jobs.controller import CLOCK_REPORT, JOB_REPORT
 from swarm_spi.jobs.offers import LATEST_TIME
 from swarm_spi.jobs.outcomes import Outcome, Row, outcomes
 from swarm_spi.maps import Map
+from swarm_spi.roles.status import HeldRole
 from swarm_spi.scenario import Scenario
 from swarm_spi.settings import supplied
 
@@ -85,6 +86,7 @@ class Status:
     failure: str = ""
     subgoal_name: str = ""
     path: tuple[float, ...] = ()
+    roles: tuple[HeldRole, ...] = ()
 
     @property
     def learns(self) -> bool:
