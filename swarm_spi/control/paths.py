@@ -7,9 +7,6 @@ from swarm_spi.motion.navigation.avoidance import planning_radius
 from swarm_spi.motion.planning.planner import Planner, planner_for
 from swarm_spi.motion.velocity import MARGIN
 
-#: A corner is left out if the shortcut leaves these metres between the robot and the walls.
-SHORTCUT_GAP = 0.06
-
 
 class Path:
     """Straight legs between points, each x + iy."""
@@ -35,10 +32,4 @@ def planner_of(floor: Map, radius: float) -> Planner:
 def path_between(floor: Map, start: complex, goal: complex, radius: float) -> Path | None:
     """The way of a robot of that radius around the walls. Paths to one goal share one search."""
     corners = planner_of(floor, radius).path(start, goal)
-    if not corners:
-        return None
-    points = [start]
-    for corner, following in pairwise(corners):
-        if not floor.is_clear(points[-1], following, radius + SHORTCUT_GAP):
-            points.append(corner)
-    return Path(*points, corners[-1])
+    return Path(start, *corners) if corners else None

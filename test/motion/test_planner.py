@@ -1,5 +1,6 @@
 """Paths around walls."""
 
+import cmath
 import random
 from itertools import pairwise
 
@@ -41,6 +42,18 @@ def test_a_path_through_a_door_is_nearly_the_shortest():
     shortest = Course([2 + 1.15j, 2.5 + 1.15j, goal]).length(start)
     assert shortest < Course(path).length(start) < 1.06 * shortest
     assert len(path) <= 4
+
+
+def test_a_path_round_a_pillar_never_passes_its_goal_and_turns_back():
+    is_wall = np.zeros((64, 64), bool)
+    is_wall[28:30, 28:30] = True
+    planner, rng = Planner(Map(100 * is_wall, 0.1), 0.15), random.Random(0)
+    for _ in range(60):
+        way = cmath.rect(1, rng.uniform(0, cmath.tau))
+        start, goal = 2.9 + 2.9j - 2.5 * way, 2.9 + 2.9j + rng.uniform(0.45, 1) * way
+        *_, before, corner, end = start, *planner.path(start, goal)
+        assert end == goal
+        assert abs(cmath.phase((end - corner) / (corner - before))) < cmath.pi / 2
 
 
 @pytest.mark.parametrize(("radius", "passes"), [(0.24, True), (0.26, False)])

@@ -72,7 +72,7 @@ def straightened(grid: CostGrid, points: Points) -> list[complex]:
     """The corners after the first point, of a path that is no dearer and keeps as much room."""
     costs = grid.cost[grid.cells_of(points)]
     spent = np.append(0, np.cumsum(np.abs(np.diff(points)) * (costs[1:] + costs[:-1]) / 2))
-    corners, at = [], 0
+    corners, at = [complex(points[0])], 0
     while at < len(points) - 1:
         dearest = np.maximum.accumulate(costs[at:]) + _GRAZE
         best, beyond = at + 1, len(points)
@@ -84,7 +84,24 @@ def straightened(grid: CostGrid, points: Points) -> list[complex]:
             best = ends[is_cheaper & (line.max(axis=1) <= dearest[ends - at])].max(initial=best)
             beyond = ends[ends > best].min(initial=beyond)
         corners.append(complex(points[at := best]))
-    return corners
+    for number in range(len(corners) - 1, 1, -1):
+        corners[number - 1] = _soonest_turn(grid, *corners[number - 2 : number + 1])
+    return corners[1:]
+
+
+def _soonest_turn(grid: CostGrid, start: complex, corner: complex, end: complex) -> complex:
+    """The corner, moved back along its leg as far as that keeps the way to the end as cheap.
+
+    A corner in the middle of a large block may lie well beyond where the path could have turned.
+    """
+    metres = abs(corner - start)
+    back = np.arange(0, min(metres, 2**LEVELS * grid.side), grid.side)
+    if len(back) < 2 or grid.cost[grid.cells_of(np.array(corner))] > 1:
+        return corner
+    turns = corner + (start - corner) * back / metres
+    line = grid.along(end, turns)
+    costs = line.mean(axis=1) * np.abs(turns - end) - back
+    return complex(turns[np.where(line.max(axis=1) <= line[0].max(), costs, np.inf).argmin()])
 
 
 def _spread(first: int, last: int) -> NDArray[np.intp]:
