@@ -146,10 +146,14 @@ def _timeline_csv(arms: Sequence[BaseArm[Any]]) -> bytes:
 
 
 def table(arms: Sequence[BaseArm[Any]]) -> terminal.FigureTable:
-    columns, *rows = _grid(arms[0].table(arms))
-    shown = terminal.FigureTable([plain(column).replace("_", "\n") for column in columns])
-    for row in rows:
-        shown.add_row(*map(_cell, row))
+    """A row begins with its learner, if it has one, and the value of each varied key."""
+    keys, *labels = _grid({k: v for k, v in arm.description.items() if v} for arm in arms)
+    figures = arms[0].table(arms)
+    columns, *rows = _grid({k: v for k, v in row.items() if k != "learner"} for row in figures)
+    headings = [*keys, *(plain(column).replace("_", "\n") for column in columns)]
+    shown = terminal.FigureTable(headings, len(keys))
+    for label, row in zip(labels, rows, strict=True):
+        shown.add_row(*map(_cell, [*label, *row]))
     captions = dict.fromkeys(plain(line) for arm in arms for line in arm.captions())
     shown.caption = "\n".join(list(captions)[:MOST_CAPTIONS])
     return shown

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import reduce
-from itertools import starmap, takewhile
+from itertools import takewhile
 
 import click
 from rich.console import Group
@@ -56,7 +56,8 @@ def show(root: str, frame: Frame, roster: Roster, *, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(_data(root, frame, roster)))
     else:
-        terminal.console().print(*_lines(root, frame, roster), sep="\n", soft_wrap=True)
+        console = terminal.console()
+        console.print(*_lines(root, frame, roster, console.width), sep="\n", soft_wrap=True)
 
 
 def follow(root: str, run: Iterator[Frame], roster: Roster, *, as_json: bool) -> None:
@@ -67,7 +68,7 @@ def follow(root: str, run: Iterator[Frame], roster: Roster, *, as_json: bool) ->
         if console.is_terminal and not as_json:
             with Live(console=console, auto_refresh=False) as live:
                 for frame in run:
-                    live.update(Group(*_lines(root, frame, roster)), refresh=True)
+                    live.update(Group(*_lines(root, frame, roster, None)), refresh=True)
             return
         for frame in run:
             if frame.time >= due:
@@ -81,28 +82,28 @@ def _table(frame: Frame) -> TableCopy | None:
     return frame.table_of(holders[0].id) if holders else None
 
 
-def _lines(root: str, frame: Frame, roster: Roster) -> list[Text]:
+def _lines(root: str, frame: Frame, roster: Roster, width: int | None) -> list[Text]:
     heading = Text.assemble((words.swarm_name(root), "bold"), "  ", words.summary(frame))
-    lines = [heading, *terminal.forest(frame.snapshot)]
+    lines = [heading, *terminal.forest(frame.snapshot, width)]
     if copy := _table(frame):
         others = [entry for entry in copy.entries() if not is_job_key(entry[0])]
-        entries = starmap(words.entry, others[:LISTED_ENTRIES])
-        lines += [Text(f"  {key}: {value}") for key, value in entries]
+        entries = terminal.TextTable("key", "value")
+        for entry in others[:LISTED_ENTRIES]:
+            entries.add_row(*words.entry(*entry))
+        lines += entries.lines(width)
         lines += _and_more(len(others) + copy.known - len(copy.rows) - LISTED_ENTRIES)
-    lines += _job_lines(frame.jobs())
+    lines += _job_lines(frame.jobs(), width)
     if missing := _unheard(frame, roster):
         lines.append(Text(f"not heard: {words.listed(missing, 20)}", "magenta"))
     return lines
 
 
-def _job_lines(jobs: list[Outcome]) -> list[Text]:
-    rows = list(map(words.job_cells, open_first(jobs)[:LISTED_JOBS]))
-    ids, robots = (max((len(row[n]) for row in rows), default=0) for n in (0, 2))
-    lines = [Text(f"jobs: {tally(jobs)}", "bold")] if jobs else []
-    for job, state, robot, left in rows:
-        cells = job.ljust(ids), robot.ljust(robots), state, left and f"({left} left)"
-        lines.append(Text(f"  {'  '.join(cells).rstrip()}"))
-    return lines + _and_more(len(jobs) - LISTED_JOBS)
+def _job_lines(jobs: list[Outcome], width: int | None) -> list[Text]:
+    table = terminal.TextTable("job", "robot", "time left", "state")
+    for job, state, robot, left in map(words.job_cells, open_first(jobs)[:LISTED_JOBS]):
+        table.add_row(job, robot, left, state)
+    heading = [Text(f"jobs: {tally(jobs)}", "bold")] if jobs else []
+    return heading + table.lines(width) + _and_more(len(jobs) - LISTED_JOBS)
 
 
 def _and_more(count: int) -> list[Text]:

@@ -57,7 +57,7 @@ class SwarmRun:
 
     def summary(self) -> Iterator[Text]:
         if (last := self._last) and last.arena:
-            yield from terminal.forest(last)
+            yield from terminal.forest(last, terminal.console().width)
             yield Text("; ".join(self._totals(last, last.arena)) + ".", "bold")
 
     @contextmanager

@@ -38,9 +38,11 @@ def test_the_command_that_colcon_installs_can_start_workers(tmp_path):
 def test_off_a_terminal_a_run_prints_plain_lines_a_tree_and_a_summary():
     lines = invoke("run foraging --set steps=200 --set radio.range=50").stdout.splitlines()
     assert lines[0] == "foraging: 10 robots, learner fs, seed 0"
-    assert lines[-12].startswith("step 200/200: reward ")
-    assert "leader" in lines[-11]
-    assert all(line[:3] in ("├─ ", "└─ ") for line in lines[-10:-1])
+    progress, headings, leader, *others = [line for line in lines if line[0] not in "│ "][-13:-1]
+    assert progress.startswith("step 200/200: reward ")
+    assert headings.split() == ["robot", "reward", "state"]
+    assert "(leader)" in leader
+    assert all(line[:3] in ("├─ ", "└─ ") for line in others)
     assert lines[-1].startswith("Reward ")
     assert "\x1b" not in "".join(lines)
 
@@ -130,7 +132,7 @@ def test_compare_agrees_with_run_and_plots_a_saved_run_beside_its_own(tmp_path):
 
 def test_text_from_the_network_cannot_steer_the_terminal():
     robot = Status(1, "[bold]\x1b[2J", Pose(0, 0), last_rule="a\nb")
-    (line,) = forest(Snapshot(0, None, (robot,)))
+    _, line = forest(Snapshot(0, None, (robot,)))
     assert line.plain.split() == ["[bold]\ufffd[2J", "0", "a\ufffdb"]
 
 

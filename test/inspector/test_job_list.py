@@ -30,4 +30,7 @@ def test_a_click_adds_a_job_and_the_inspector_and_status_list_it(qtbot, capsys):
     assert float(clicked[3].removesuffix(" s")) == pytest.approx(14, abs=2)
     assert wall[1].startswith("impossible: x 9, y 1 is not on the floor")
     status_output.show("/swarm/sim/swarm", frame, {}, as_json=False)
-    assert f"{key[1]}  r2  under way  ({clicked[3]} left)" in capsys.readouterr().out
+    printed = capsys.readouterr().out.splitlines()
+    assert f"{key[1]} r2 {clicked[3]} under way" in [" ".join(line.split()) for line in printed]
+    assert "job robot time left state" in [" ".join(line.split()) for line in printed]
+    assert max(map(len, printed[1:])) <= 80

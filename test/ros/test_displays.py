@@ -62,7 +62,8 @@ def test_status_as_json_names_the_robot_that_a_late_joiner_never_heard(running):
 
 
 def test_status_finds_the_only_swarm_and_prints_its_tree(running):
-    heading, leader, *others, footing = status().stdout.splitlines()
+    rows = [line for line in status().stdout.splitlines() if line[0] not in "│ "]
+    heading, _, leader, *others, footing = rows
     assert heading.startswith("shown (simulated)  3 robots in 1 group")
     assert "leader" in leader and [line[:3] for line in others] == ["├─ ", "└─ "]
     assert footing == "not heard: #4"

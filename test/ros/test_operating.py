@@ -158,7 +158,7 @@ def test_check_names_each_fault_and_stop_names_who_is_missing(tmp_path):
         assert stop.communicate(timeout=60)[1].endswith("did not confirm:\n  tb3: not heard\n")
     assert stop.returncode == check.returncode == 1
     for line in [
-        "tb1 (tb3_burger): 0.75 m right, 0.25 m up, facing right",
+        "tb1    tb3_burger  0.75 m  0.25 m  1.25, 0.75, 0.00  right",
         "tb1: no scan: nothing publishes /elsewhere/scan\n  remedy: start the maker's bring-up",
         "tb1: wrong command QoS: /elsewhere/cmd_vel",
         "tb1: duplicate id: 2 robots have id 1 (tb1, tb2)",

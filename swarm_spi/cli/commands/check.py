@@ -31,6 +31,7 @@ def command(source: str, real: bool | None, overrides: tuple[str, ...]) -> None:
 
 def _print_plan(scenario: "Scenario") -> None:
     """This part needs no ROS."""
+    from swarm_spi.cli import terminal
     from swarm_spi.fleet import checks
     from swarm_spi.scenario.placement import grid_task, placements
 
@@ -49,12 +50,19 @@ def _print_plan(scenario: "Scenario") -> None:
             return
         raise
     click.echo(f"Put the middle of each axle this far from the {floor}'s bottom left corner:")
+    table = terminal.TextTable("robot", "model", "right", "up", "x, y, yaw", "facing")
     for one in placed:
         start = one.start
-        click.echo(
-            f"  {one.spec.name} ({one.spec.model}): {start.x - left:.2f} m right, "
-            f"{start.y - bottom:.2f} m up, facing {_facing(start.yaw)}; {_as_typed(start)}"
+        table.add_row(
+            one.spec.name,
+            plain(one.spec.model),
+            f"{start.x - left:.2f} m",
+            f"{start.y - bottom:.2f} m",
+            f"{start.x:.2f}, {start.y:.2f}, {start.yaw:.2f}",
+            _facing(start.yaw),
         )
+    console = terminal.console()
+    console.print(*table.lines(console.width), sep="\n", soft_wrap=True)
     click.echo()
 
 
