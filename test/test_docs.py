@@ -1,7 +1,11 @@
 """The manual's examples work, and its links lead somewhere."""
 
+import csv
+import json
 import re
 import shlex
+import shutil
+import signal
 import subprocess
 from importlib.util import find_spec
 from itertools import pairwise
@@ -11,7 +15,7 @@ import click
 import pytest
 import yaml
 from click.testing import CliRunner
-from support.ros import COMMAND
+from support.ros import COMMAND, eventually, started
 
 from swarm_spi.cli import cli
 from swarm_spi.common.files import SHARE
@@ -20,7 +24,12 @@ from swarm_spi.scenario.loading import load_any
 from swarm_spi.settings.schema import declared
 
 PAGES = [SHARE / "README.md", *sorted((SHARE / "docs").glob("*.md"))]
+README, TUTORIAL = PAGES[0], SHARE / "docs/tutorial.md"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+but_the_tutorial = pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != TUTORIAL], ids=lambda page: page.name
+)
+needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="needs ROS 2")
 
 
 def blocks(page, *languages):
@@ -35,6 +44,13 @@ def commands(page):
             yield shlex.split(re.split(r" [&|>]", line)[0], comments=True)
 
 
+def save_files(page):
+    """Saves each example whose first line is a comment that names a file, as a reader would."""
+    for block in blocks(page, "python", "yaml"):
+        if named := re.match(r"# (\w+\.(?:py|yaml))\n", block):
+            Path(named[1]).write_text(block, encoding="utf-8")
+
+
 @pytest.fixture(autouse=True)
 def in_a_checkout(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(SHARE / "examples")
@@ -42,7 +58,7 @@ def in_a_checkout(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(SHARE / "examples/own_task")
 
 
-@each_page
+@but_the_tutorial
 def test_python_examples_run(page):
     names = {}
     for block in blocks(page, "python"):
@@ -52,14 +68,16 @@ def test_python_examples_run(page):
 
 @each_page
 def test_scenario_examples_load(page):
+    save_files(page)
     for block in blocks(page, "yaml"):
         if yaml.safe_load(block).keys() & declared(Scenario).keys():
             Path("example.yaml").write_text(block, encoding="utf-8")
             assert load_any("example.yaml").task
 
 
-@each_page
+@but_the_tutorial
 def test_commands_are_understood_and_those_of_one_process_run(page):
+    save_files(page)
     for name, *words in commands(page):
         command = cli.get_command(None, name)
         if isinstance(command, click.Group):
@@ -71,7 +89,7 @@ def test_commands_are_understood_and_those_of_one_process_run(page):
             assert result.exit_code == 0, (name, words, result.output)
 
 
-@each_page
+@but_the_tutorial
 def test_commands_that_need_a_process_of_their_own_run(page):
     """Those of ROS nodes and those that write files. Gazebo's and the robots' have tests apart."""
     for name, *words in commands(page):
@@ -94,8 +112,91 @@ def needs_more(words):
 def shortened(name, words):
     if name == "rules":
         return []
-    length = "steps=100" if isinstance(load_any(words[0]), Scenario) else "runs=10"
+    length = "steps=20" if isinstance(load_any(words[0]), Scenario) else "runs=10"
     return ["--set", length, *(["--seeds", "1"] if name == "compare" else [])]
+
+
+def test_the_readmes_first_run_visibly_learns():
+    printed = CliRunner().invoke(cli, next(commands(README))).stdout
+    first, last = re.search(r"\((.+) in the first 100, (.+) in the last\)", printed).groups()
+    assert float(last) > 2 * float(first) + 5
+
+
+def test_the_tutorial_starts_from_the_readmes_controller():
+    assert blocks(TUTORIAL, "python")[0] == blocks(README, "python")[0]
+
+
+def tutorial(verb, *flags):
+    """The tutorial's commands with that verb which have all of those flags."""
+    save_files(TUTORIAL)
+    return [words for words in commands(TUTORIAL) if words[0] == verb and {*flags} <= {*words}]
+
+
+def result_of(words, *changes):
+    sets = [word for change in changes for word in ("--set", change)]
+    with started(*COMMAND, *words, *sets, "--json", stdout=subprocess.PIPE) as run:
+        result = json.loads(run.communicate(timeout=100)[0])
+    assert run.returncode == 0
+    return result
+
+
+def informed(result):
+    return sum(robot["reports"]["informed"] for robot in result["robots"])
+
+
+def test_the_tutorial_in_one_process():
+    def result(words, seconds):
+        done = CliRunner().invoke(cli, [*words, "--set", f"duration={seconds}", "--json"])
+        return json.loads(done.stdout)
+
+    plain, lossy, killed, in_rooms, searching = (
+        words for words in tutorial("run") if not {"--ros", "--gazebo"} & {*words}
+    )
+    assert informed(result(plain, 2)) == informed(result(lossy, 4)) == 8
+    assert Path("gather.gif").read_bytes().startswith(b"GIF")
+    assert Path("trace.csv").read_text("utf-8-sig").split()[0].endswith(",informed")
+    assert sum(robot["leader"] is None for robot in result(killed, 13)["robots"]) == 1
+    assert informed(result(in_rooms, 3)) == 1
+    assert informed(result(searching, 10)) > 1
+
+
+def test_the_tutorials_sweep():
+    (words,) = tutorial("compare")
+    done = CliRunner().invoke(cli, [*words, "--seeds", "1", "--set", "duration=2"])
+    assert re.search(r"^controller +radio.range +runs", done.stdout, re.M)
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    with Path("sweep/runs.csv").open(encoding="utf-8-sig") as file:
+        shares = [float(row["report.informed"]) for row in csv.DictReader(file)]
+    assert len(shares) == 6
+    assert min(shares) < max(shares)
+    assert Path("sweep/against-radio.range.png").exists()
+
+
+@needs_ros
+def test_the_tutorial_as_ros_nodes_with_the_inspector():
+    [run], [status], [inspect] = tutorial("run", "--ros"), tutorial("status"), tutorial("inspect")
+    smaller = "--set", "robots=2", "--set", "radio.range=9", "--set", "ros.speed=1"
+
+    def printed(*words):
+        return subprocess.run([*COMMAND, *words], capture_output=True, text=True, timeout=60).stdout
+
+    with started(*COMMAND, *run, *smaller, stdout=subprocess.PIPE) as swarm:
+        next(line for line in swarm.stdout if "1 group" in line)
+        eventually(lambda: printed(*status).count("informed true") == 2)
+        printed(*inspect, "--export", "tree.dot")
+        swarm.send_signal(signal.SIGINT)
+        assert "no contacts" in swarm.communicate(timeout=60)[0]
+    assert Path("tree.dot").read_text("utf-8").count("Gather") == 2
+    menu = re.findall(r"<label>(.*)</label>", (SHARE / "plugin.xml").read_text("utf-8"))
+    assert " > ".join(["Plugins", *menu]) in TUTORIAL.read_text("utf-8")
+
+
+@needs_ros
+@pytest.mark.skipif(not shutil.which("gz"), reason="run make gazebo-setup")
+def test_the_tutorial_in_gazebo():
+    (run,) = tutorial("run", "--gazebo")
+    result = result_of(run, "robots=2", "radio.range=9", "duration=3", "gazebo.window=false")
+    assert (result["body"], informed(result)) == ("gazebo", 2)
 
 
 @each_page
@@ -110,5 +211,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text("utf-8")
+    readme = README.read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
