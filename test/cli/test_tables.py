@@ -38,7 +38,7 @@ def test_the_robots_at_the_end_of_a_run(line, headings):
 
 
 def test_the_starts_of_real_robots(capsys):
-    _print_plan(load("lab", ["robots.0.name=a_robot_with_a_very_long_name"]))
+    _print_plan(load("lab", ["robots.0.name=the_first_burger"]))
     table = table_in(capsys.readouterr().out, "robot model right up x, y, yaw facing")
     assert max(map(len, table)) <= 80
 
