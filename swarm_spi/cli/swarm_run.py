@@ -41,6 +41,9 @@ class SwarmRun:
             return
         if not (last and last.arena and last.arena.finished):
             raise SwarmError("the arena ended before the run did")
+        if failed := [robot for robot in last.robots if robot.failure]:
+            others = f" (and {counted(len(failed) - 1, 'other')})" * (len(failed) > 1)
+            raise SwarmError(plain(f"{failed[0].name}{others} failed: {failed[0].failure}"))
         if last.arena.step < steps and not (self.scenario.duration and last.live):
             why = "could go on" if last.live else "was left"
             raise SwarmError(f"no robot {why} after step {last.arena.step} of {steps}")

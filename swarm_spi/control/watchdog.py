@@ -9,20 +9,23 @@ import sys
 import time
 import traceback
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import Protocol
+from typing import Protocol, TypeVar, cast
 
-from swarm_spi.control.failure import Failure
+from swarm_spi.control.failure import ControllerError, Failure
+
+T = TypeVar("T")
 
 #: Seconds between looks at a controller that has not returned.
 POLL_PERIOD = 0.01
 #: Once one controller has timed out in a tick, each further one holds up the others for only this
 #: share of the timeout. Otherwise an endless loop that many robots run would be waited for in turn.
 OVERLAP_SHARE = 0.1
+BLOCKED = "blocked for longer than controller_timeout"
 
 
 class Controlled(Protocol):
@@ -62,6 +65,29 @@ class _Worker(Thread):
             except BaseException as error:  # Even sys.exit() ends only this controller.
                 item.fail(Failure.of(error))
             self.turn, item.busy = None, False
+
+
+class _Call:
+    """One call of a function, as a turn."""
+
+    def __init__(self, function: Callable[[], object]) -> None:
+        self._function, self.busy = function, False
+        self.result: object = None
+        self.failure: Failure | None = None
+
+    def control(self) -> None:
+        self.result = self._function()
+
+    def fail(self, failure: Failure) -> None:
+        self.failure = self.failure or failure
+
+
+def call_within(timeout: float, function: Callable[[], T]) -> T:
+    """Call a user's code outside a step. Raises ``ControllerError`` if it raises or blocks."""
+    Watchdog(timeout).run([call := _Call(function)], None)
+    if call.failure:
+        raise ControllerError(call.failure)
+    return cast(T, call.result)
 
 
 class Watchdog:
@@ -110,7 +136,7 @@ class Watchdog:
         if age <= self._timeout or worker.turn is not turn:
             return False
         stack = traceback.extract_stack(frame)
-        turn.robot.fail(Failure.at("blocked for longer than controller_timeout", stack))
+        turn.robot.fail(Failure.at(BLOCKED, stack))
         self._workers.remove(worker)
         _interrupt(worker)
         return True

@@ -6,9 +6,9 @@ packets come out. The same object runs in a simulation, in Gazebo and on a real 
 
 import logging
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.text import plain
@@ -20,8 +20,9 @@ from swarm_spi.comms.service import Service
 from swarm_spi.comms.table import SharedTable
 from swarm_spi.control import Controller, RobotView
 from swarm_spi.control.controller import action_of, drive_command
-from swarm_spi.control.failure import Failure, user_code
+from swarm_spi.control.failure import ControllerError, Failure, user_code
 from swarm_spi.control.stepping import Action, Stepper
+from swarm_spi.control.watchdog import BLOCKED, call_within
 from swarm_spi.core.status import MOST_CORNERS, ReportedValue, Status
 from swarm_spi.geometry import Pose, Velocity
 from swarm_spi.hierarchy import Member
@@ -32,6 +33,7 @@ from swarm_spi.scenario import RobotSpec, Scenario
 from swarm_spi.settings.schema import build
 from swarm_spi.tasks import GridTask
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
 #: What the status says of a ``GoTo`` that cannot be carried out.
 _HINDRANCES = {
@@ -82,6 +84,7 @@ class Robot:
         self.path: Sequence[complex] = ()
         self._ticks_since_located: int | None = None
         self._command: DriveCommand | None = None
+        self._blocked_calls: dict[str, ControllerError] = {}
 
     def locate(self, pose: Pose, velocity: Velocity | None = None) -> None:
         """Take the body's word for where the robot is, and for its velocity if that is measured."""
@@ -159,9 +162,21 @@ class Robot:
             self._ticks_since_located += 1
         return None if self.is_stepping else self.stepper.tick()
 
+    def call(self, method: Callable[..., T], *arguments: object) -> T:
+        """Call the controller outside its step. A method that has blocked is not called again."""
+        if not self.scenario.runs_own_code(self.spec):
+            return method(*arguments)
+        if earlier := self._blocked_calls.get(method.__name__):
+            raise earlier
+        try:
+            return call_within(self.scenario.controller_timeout, lambda: method(*arguments))
+        except ControllerError as error:
+            if error.failure.cause == BLOCKED:
+                self._blocked_calls[method.__name__] = error
+            raise
+
     def rules(self) -> list[Rule]:
-        with user_code():
-            rules = self.controller.list_rules()
+        rules = self.call(self.controller.list_rules)
         return _checked(rules) if self.scenario.runs_own_code(self.spec) else rules
 
     def status(self) -> Status:

@@ -8,7 +8,7 @@ from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.outputs import tell
 from swarm_spi.common.text import plain
 from swarm_spi.comms.json_values import from_json, to_json
-from swarm_spi.control.failure import ControllerError, user_code
+from swarm_spi.control.failure import ControllerError
 from swarm_spi.core.robot import Robot
 from swarm_spi.learning import storage
 
@@ -22,8 +22,7 @@ def capture(robot: Robot) -> storage.Learned:
     """A copy of all that the robot has learned."""
     scenario = robot.scenario
     name, settings = scenario.decider_of(robot.spec)
-    with user_code():
-        state = {CONTROLLER: robot.controller.save_state()}
+    state = {CONTROLLER: robot.call(robot.controller.save_state)}
     if scenario.runs_own_code(robot.spec):
         try:
             data = json.loads(to_json(state[CONTROLLER]))
@@ -49,8 +48,7 @@ def load(robot: Robot, folder: Path) -> None:
         if robot.scenario.runs_own_code(robot.spec):
             state = from_json(json.dumps(state.get(WRAPPED, state)))
         try:
-            with user_code():
-                robot.controller.load_state(state)
+            robot.call(robot.controller.load_state, state)
         except ControllerError as error:
             raise ValueError(error) from None
         for name, service in robot.services.items():

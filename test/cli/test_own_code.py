@@ -48,6 +48,39 @@ class Tell(Controller):
         robot.report("reward", robot.id)
         robot.report("name", robot.name)
 """
+STUCK = """
+from dataclasses import dataclass
+
+from swarm_spi.control import Controller
+
+
+@dataclass
+class Stuck(Controller):
+    method: str = ""
+
+    def __post_init__(self):
+        if self.method:
+            setattr(self, self.method, self.loop)
+
+    def loop(self, *arguments):
+        while True: ...
+
+    def step(self, robot):
+        return None
+"""
+GIVER = """
+from swarm_spi.learning.q import Q
+
+
+class Giver(Q):
+    signature = 1
+
+    def give(self):
+        return {}
+
+    def take(self, experiences):
+        pass
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -71,9 +104,41 @@ def test_a_run_names_its_controller_and_nothing_that_it_lacks():
     assert not any(word in printed.lower() for word in ("learner", "sharing", "reward"))
     mixed = invoke("run gradient.yaml --set robots.4.controller=learner").stdout
     assert "controller gradient.py:Gradient, learner fs," in mixed
-    failed = invoke("run walk.yaml --set controller.fails=1").stdout
-    assert failed.endswith(" per robot in 100 steps; no contacts; 1 controller failed.\n")
-    assert "raised KeyError: 'food'" in failed
+
+
+def test_a_run_whose_controller_failed_gives_its_result_and_the_status_1():
+    failed = invoke("run walk.yaml --set controller.fails=1 --save A", status=1)
+    assert failed.stdout.endswith(" per robot in 100 steps; no contacts; 1 controller failed.\n")
+    assert failed.stderr.endswith("Error: r1 failed: own.py:16 raised KeyError: 'food'\n")
+    assert json.loads(Path("A/run.result.json").read_text())["steps"] == 100
+
+
+@pytest.mark.parametrize(
+    ("method", "option", "status", "said"),
+    [
+        ("save_state", "--save B", 1, "Error: "),
+        ("load_state", "--load A", 1, "r1.json: cannot be loaded: "),
+        ("list_rules", "--save B", 0, "r1 is saved without its rules: "),
+    ],
+)
+def test_a_method_that_blocks_outside_a_step_is_named(method, option, status, said):
+    Path("stuck.py").write_text(STUCK)
+    line = "run stuck.yaml --set steps=1 --set controller_timeout=0.3"
+    Path("stuck.yaml").write_text(
+        "robots: [{name: r1, controller: stuck.py:Stuck}, {name: r2, controller: own.py:Tell}]"
+    )
+    invoke(f"{line} --save A")
+    errors = invoke(f"{line} {option} --set robots.0.controller.method={method}", status).stderr
+    assert f"{said}stuck.py:16 blocked for longer than controller_timeout" in errors
+    assert Path("B/r2.json").exists() == ("--save" in option)
+
+
+@pytest.mark.parametrize("given", ["'text'", "['text']", "b'one'", "[3]", "None"])
+def test_a_learner_that_gives_anything_but_a_list_of_bytes_is_named(given):
+    Path("giver.py").write_text(GIVER.format(given))
+    line = "run foraging --set steps=2 --set robots=1 --set learner=giver.py:Giver"
+    last = invoke(line, status=1).stderr.splitlines()[-1]
+    assert last.endswith(f"give() must return a list of bytes, not {given}")
 
 
 @pytest.mark.parametrize("verb", ["run", "compare --seeds 1"])

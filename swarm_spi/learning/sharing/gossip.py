@@ -90,7 +90,11 @@ class ExperienceGossip(Service[Evidence]):
 
     def collect(self) -> None:
         """Take the learner's own new experiences, to send."""
-        self._given.append(list(map(bytes, self._learner.give())))
+        given = self._learner.give()
+        try:
+            self._given.append([bytes(memoryview(record)) for record in given])
+        except TypeError:
+            raise TypeError(f"give() must return a list of bytes, not {given!r:.40}") from None
 
     def _queue_own(self, records: list[bytes]) -> None:
         self._stepped = True
