@@ -1,6 +1,7 @@
-"""Writes the scenario's JSON Schema from the settings' declarations, and its reference page."""
+"""Writes the scenario's JSON Schema from the settings' declarations, and both reference pages."""
 
 import json
+import runpy
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, asdict, is_dataclass
 from pathlib import Path
@@ -152,6 +153,9 @@ def generated() -> dict[Path, str]:
     return {
         ROOT / "config/scenario.schema.json": json.dumps(schema, indent=1) + "\n",
         ROOT / "docs/reference.md": page + "\n",
+        ROOT / "docs/python.md": runpy.run_path(str(ROOT / "scripts/python_reference.py"))[
+            "page"
+        ](),
     }
 
 

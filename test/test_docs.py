@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import runpy
 import shlex
 import shutil
 import signal
@@ -10,6 +11,7 @@ import subprocess
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 import pytest
@@ -208,6 +210,25 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def imports_in(text):
+    """The dotted name of all that the text imports from the package, or names in backquotes."""
+    yield from re.findall(r"`(swarm_spi\.[a-z_.]+\.[A-Z]\w*)", text)
+    for module, names in re.findall(r"^ *from (swarm_spi\S*) import (\([^)]*\)|.*)", text, re.M):
+        yield from (f"{module}.{name}" for name in re.findall(r"(\w+)(?: as \w+)?", names))
+
+
+def test_every_import_that_the_manual_shows_or_has_shown_is_public_and_works():
+    listed = runpy.run_path(str(SHARE / "scripts/python_reference.py"))["listed"]()
+    public = {f"{module}.{name}" for module, names in listed.items() for name in names}
+    files = [*PAGES, *SHARE.glob("examples/**/*.py"), *SHARE.glob("test/released/*/imports.txt")]
+    shown = {name for file in files for name in imports_in(file.read_text("utf-8"))}
+    ros_types = {name for name in shown if name.startswith(("swarm_spi.msg.", "swarm_spi.action."))}
+    assert {"swarm_spi.tasks.grid.HEADINGS", "swarm_spi.hierarchy.values.Values"} <= shown
+    assert shown - ros_types - public == set()
+    for name in public | (ros_types if find_spec("rclpy") else set()):
+        resolve_name(name)
 
 
 def test_the_readme_lists_every_page():

@@ -33,6 +33,8 @@ class Proposal(NamedTuple):
 
 @dataclass
 class Aggregate(Controller):
+    """Agree on a place with room, and gather tightly around it."""
+
     def __post_init__(self) -> None:
         self._best: Proposal | None = None
         self._goal, self._mark, self._starts_at = 0j, 0.0, math.inf

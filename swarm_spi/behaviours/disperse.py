@@ -23,6 +23,8 @@ TOLL = 0.1
 
 @dataclass
 class Disperse(Controller):
+    """Spread out to watch the most floor, and stay connected by radio."""
+
     reach: float | None = setting(
         None,
         "Metres within which a robot watches the floor; null for half the radio's range.",

@@ -30,6 +30,8 @@ class Course(NamedTuple):
 
 @dataclass
 class Flock(Controller):
+    """Drive as one group, and turn together at walls."""
+
     spacing: float = setting(0.6, "Metres within which robots push each other apart.", minimum=0.1)
     heading: float | None = setting(
         None, "For an informed robot: the direction in which it leads the flock, in radians."

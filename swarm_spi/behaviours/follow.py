@@ -27,6 +27,8 @@ class Place(NamedTuple):
 
 @dataclass
 class Follow(Controller):
+    """Drive in single file, in the track of one robot."""
+
     head: int | None = setting(
         None, "The id of the robot in front; null for the leader.", minimum=1
     )

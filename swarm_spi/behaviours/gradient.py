@@ -28,10 +28,13 @@ class Level(NamedTuple):
 
 @dataclass
 class Gradient(Controller):
+    """Stand, and measure the hops and metres to a source."""
+
     source: int | None = setting(None, "The id of the source; null for the leader.", minimum=1)
 
     def __post_init__(self) -> None:
-        #: None while it has no way to a live source.
+        #: This robot's ``hops`` and ``metres`` to the source, with the source's ``x`` and ``y``. It
+        #: is None while there is no way.
         self.level: Level | None = None
         self._age = math.inf
 

@@ -9,14 +9,16 @@ from swarm_spi.settings import setting
 
 @dataclass
 class Vote(Controller):
-    """Each robot's ballot is in the shared table, so the count is exact once it has spread."""
+    """Agree on the option that most robots prefer. Each ballot is in the shared table, so the count
+    is exact once it has spread.
+    """
 
     prefers: int | str | None = setting(
         None, "The option that this robot finds best; null abstains.", maxLength=100
     )
 
     def __post_init__(self) -> None:
-        #: The option that leads in this robot's count, if any has a vote.
+        #: The option with the most votes so far, or None.
         self.choice: int | str | None = None
 
     def step(self, robot: RobotView) -> None:

@@ -21,6 +21,8 @@ PATIENCE = 2.5
 
 @dataclass
 class Wander(Controller):
+    """Keep driving to nearby places where the robot has not been lately."""
+
     uses_radio = False
 
     stride: float = setting(4.0, "The most metres to its next goal.", minimum=0.5, maximum=100)

@@ -27,20 +27,21 @@ class Move:
 
 
 class Controller(ABC):
-    """Each robot has its own instance. A dataclass's fields are the keys under ``controller``.
+    """Subclass it to decide what one robot does. Each robot has its own instance. In a dataclass,
+    the fields are the keys under ``controller`` in a scenario.
 
     Only ``step`` is required. The other methods have names that a subclass's fields will not take.
     """
 
-    #: False says that it has no use for neighbours, messages or the table. A swarm of such robots
-    #: with no hierarchy then keeps its radios off, which makes a simulation faster.
+    #: Set it to False if the controller has no use for neighbours, messages or the table. A swarm
+    #: of such robots with no hierarchy keeps its radios off, and so simulates faster.
     uses_radio: ClassVar[bool] = True
-    #: True refuses a scenario whose hierarchy is off.
+    #: Set it to True to have a scenario with no hierarchy refused.
     needs_tree: ClassVar[bool] = False
 
     @abstractmethod
     def step(self, robot: RobotView) -> Move | DriveCommand | None:
-        """Called on every tick. None stands still."""
+        """Called on every tick with the ``RobotView``. Return a command, or None to stand still."""
 
     def save_state(self) -> dict[str, Any]:
         """What ``--save`` should keep, as JSON values."""

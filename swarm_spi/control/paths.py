@@ -9,10 +9,12 @@ from swarm_spi.motion.velocity import MARGIN
 
 
 class Path:
-    """Straight legs between points, each x + iy."""
+    """A path of straight legs between points."""
 
     def __init__(self, *points: complex) -> None:
+        #: Its corners, from start to end, each as x + iy.
         self.points = points
+        #: Its length in metres.
         self.length = sum(abs(end - start) for start, end in pairwise(points))
 
     def at(self, metres: float) -> complex:
@@ -30,6 +32,8 @@ def planner_of(floor: Map, radius: float) -> Planner:
 
 
 def path_between(floor: Map, start: complex, goal: complex, radius: float) -> Path | None:
-    """The way of a robot of that radius around the walls. Paths to one goal share one search."""
+    """A ``Path`` around the walls for a robot of that radius, or None if there is none. Paths to
+    one goal share one search.
+    """
     corners = planner_of(floor, radius).path(start, goal)
     return Path(start, *corners) if corners else None

@@ -28,7 +28,7 @@ class Post(NamedTuple):
 
 
 class Posts:
-    """One robot's knowledge of the others' posts, as of its last ``read``."""
+    """Where the other robots keep watch, as of the last ``read``. A post is such a place."""
 
     def __init__(self) -> None:
         #: Robots that hold their posts have the same number if such robots connect them.
@@ -37,10 +37,11 @@ class Posts:
         self._first_seen: dict[tuple[int, Post], float] = {}
 
     def publish(self, robot: RobotView, place: complex, *, is_held: bool) -> None:
+        """Tell the swarm this robot's post. ``is_held`` says that it is there and will stay."""
         robot.publish("post", Post(place.real, place.imag, is_held, int(robot.time / BEAT)))
 
     def read(self, robot: RobotView, reach: float) -> None:
-        """``reach`` is the metres within which a robot watches the floor."""
+        """Take the posts from the shared table. A robot watches the floor within ``reach``."""
         published = robot.published("post", Post).items()
         seen = {entry: self._first_seen.get(entry, robot.time) for entry in published}
         live = (e for e, then in seen.items() if robot.time - then < SILENCE and e[0] != robot.id)

@@ -13,7 +13,7 @@ LOOKAHEAD = 0.25
 
 
 class Track:
-    """The points that are still to be passed, oldest first."""
+    """The way that another robot has driven, as the points that are still to be passed."""
 
     def __init__(self) -> None:
         self._points = np.empty(0, complex)
@@ -23,9 +23,11 @@ class Track:
 
     @property
     def end(self) -> complex:
+        """The newest point."""
         return complex(self._points[-1])
 
     def extend(self, point: complex) -> None:
+        """Add the other robot's latest position."""
         if not self or abs(point - self._points[-1]) > STEP:
             self._points = np.append(self._points[1 - MOST_POINTS :], point)
 

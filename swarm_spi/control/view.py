@@ -43,8 +43,9 @@ class Neighbour(NamedTuple):
     id: int
     pose: Pose
     velocity: Velocity
-    #: Metres from this robot, and radians anticlockwise from this robot's heading.
+    #: Metres from this robot.
     distance: float
+    #: Radians anticlockwise from this robot's heading.
     bearing: float
     #: Seconds since that beacon arrived.
     age: float
@@ -78,6 +79,8 @@ class LaserScan:
 
 
 class RobotView:
+    """The ``robot`` that a controller's ``step`` is given: what it knows, and its radio."""
+
     def __init__(
         self,
         name: str,
@@ -92,21 +95,23 @@ class RobotView:
         values: Values | None,
         floor_map: Map | None,
     ) -> None:
+        #: Its number and its name in the scenario.
         self.id, self.name = neighbours.id, name
         #: Seconds for which the controller has run, counted in ticks.
         self.time = 0.0
         #: Where the robot believes it is, and how it has been moving.
         self.pose, self.velocity = ORIGIN, Velocity(0.0, 0.0)
-        #: Metres of the circle that it sweeps as it turns, and metres a second.
+        #: The radius of the circle that it sweeps as it turns, and its top speed.
         self.radius, self.max_speed = profile.radius, profile.max_speed
         #: Metres within which robots hear each other, and seconds between two ticks.
         self.radio_range, self.period = radio.range, 1 / radio.rate
-        #: The floor, unless the task has none.
+        #: The floor's ``Map``, or None if the task has none.
         self.map = floor_map
-        #: How the last ``GoTo`` is getting on.
+        #: How the last ``GoTo`` is getting on, such as ``"under way"`` or ``"arrived"``.
         self.navigation: Navigation = "idle"
-        #: The last goal from RViz, and the velocity that another node asks for now.
+        #: The last goal from RViz, or None.
         self.goal: GoTo | None = None
+        #: The velocity that another node asks for now.
         self.external: Twist | None = None
         #: The share of the battery's usable charge that is left, if the base measures it.
         self.battery: float | None = None
@@ -134,14 +139,14 @@ class RobotView:
 
     @property
     def floor(self) -> Map:
-        """The ``map``, for a controller that cannot do without one."""
+        """The same as ``map``, but it raises an error if the task has no floor."""
         if not self.map:
             raise SwarmError("this controller drives, so it needs a task that has a floor")
         return self.map
 
     @property
     def neighbours(self) -> list[Neighbour]:
-        """The robots that have lately been heard, in order of id."""
+        """A ``Neighbour`` for each robot that it has lately heard, in order of id."""
         moment = self._neighbours.now, self.pose
         if not (self._listed and self._listed[:2] == moment):
             links = sorted(self._neighbours.heard, key=lambda link: link.id)
@@ -155,23 +160,27 @@ class RobotView:
 
     @property
     def scan(self) -> LaserScan | None:
-        """None if the body has no lidar, or no scan has come yet."""
+        """The latest ``LaserScan``, or None if the body has no lidar or none has come yet."""
         return self.read_scan()
 
     @property
     def leader(self) -> int | None:
+        """The id of its group's leader, or None if there is none."""
         return self._member.leader if self._member else None
 
     @property
     def parent(self) -> int | None:
+        """The id of the robot above it in the tree. A leader has None."""
         return self._member.parent if self._member else None
 
     @property
     def children(self) -> tuple[int, ...]:
+        """The ids of the robots directly below it in the tree."""
         return self._member.children if self._member else ()
 
     @property
     def is_leader(self) -> bool:
+        """Whether this robot leads its group."""
         return self.leader == self.id
 
     def send(self, channel: str, value: object, to: int | None = None) -> None:
@@ -179,11 +188,11 @@ class RobotView:
         self._messages.send(self._scoped(channel), value, to)
 
     def inbox(self, channel: str) -> list[Message]:
-        """The messages that have come on that channel since the last step."""
+        """Each ``Message`` that has come on that channel since the last step."""
         return list(self._inbox.get(self._scoped(channel), ()))
 
     def latest(self, channel: str, kind: Any = None) -> list[Heard]:
-        """The last value from each neighbour that has lately sent on that channel, in order of id.
+        """A ``Heard`` with each neighbour's last value on that channel, in order of id.
 
         With ``kind``, a ``NamedTuple`` of numbers, values come as that. Any other is left out.
         """
@@ -241,7 +250,7 @@ class RobotView:
 
     @property
     def totals(self) -> dict[str, Total]:
-        """Over this robot and all below it. At the leader, that is the whole group."""
+        """The ``Total`` of each name, over this robot and all below it in the tree."""
         return dict(self._values.totals) if self._values else {}
 
     @property
@@ -256,7 +265,7 @@ class RobotView:
 
     @property
     def sensors(self) -> dict[str, str | float]:
-        """The same by name, as in ``{"ahead": "food", "battery": 71}``. Empty until a percept."""
+        """The task's sensors by name, as in ``{"ahead": "food"}``. Empty until the first percept."""
         values = self.percept.observation if self.percept else ()
         sensors = zip(self._stepper.spaces.sensors, values, strict=False)
         return {s.name: v if isinstance(s.values, Range) else s.values[v] for s, v in sensors}

@@ -161,7 +161,9 @@ class Snapshot:
     """The whole swarm at one moment, as far as the watcher has heard."""
 
     time: float
+    #: The world and the score, with the fields of ``msg/ArenaState.msg``.
     arena: ArenaState | None
+    #: Each robot's status, with the fields of ``msg/Status.msg``.
     robots: tuple[Status, ...]
     #: For each robot that has fallen silent, the seconds since it was last heard.
     silent: Mapping[int, float] = field(default_factory=dict)

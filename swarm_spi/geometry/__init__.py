@@ -10,6 +10,8 @@ Cell = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Pose:
+    """A position on the map, and a heading anticlockwise from the x axis."""
+
     x: float = setting(REQUIRED, "Metres along the map's x axis, or from the grid's outer corner.")
     y: float = setting(REQUIRED, "Metres along the map's y axis, or from the grid's outer corner.")
     yaw: float = setting(0.0, "Radians anticlockwise from the x axis.")

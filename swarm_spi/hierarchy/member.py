@@ -34,7 +34,8 @@ class State(str, Enum):
 
 
 class Member:
-    """Give it every beacon that arrives, call ``tick`` once a period, and broadcast the result.
+    """One robot's part in the election and the tree. Give it every beacon that arrives, call
+    ``tick`` once a period, and broadcast the result.
 
     ``boot`` tells this run of the robot from earlier ones, and must differ from theirs.
     What the properties show changes only in ``tick``.
@@ -80,22 +81,24 @@ class Member:
 
     @property
     def leader(self) -> int | None:
-        """None only where nobody may lead, and for a robot that stands aside."""
+        """The leader's id. It is None where nobody may lead, and while this id is a duplicate."""
         epoch = self._selector.epoch
         return None if epoch.rank == NEVER or self.neighbour_table.aside else epoch.leader
 
     @property
     def parent(self) -> int | None:
+        """The id of the robot above it in the tree, or None."""
         selector, parent = self._selector, self._selector.parent
         return parent.id if parent and self.leader and selector.is_admitted_by(parent) else None
 
     @property
     def children(self) -> tuple[int, ...]:
+        """The ids of the robots directly below it."""
         return _ids(self._admission.children) if self.leader else ()
 
     @property
     def uppers(self) -> tuple[int, ...]:
-        """The parent; unpruned, also the other neighbours nearer the leader, as far as L allows."""
+        """The parent and, in a tree that is not pruned, the other neighbours nearer the leader."""
         parent = self.parent
         if parent is None:
             return ()
@@ -109,6 +112,7 @@ class Member:
 
     @property
     def state(self) -> State:
+        """Its state in the election, such as ``leading`` or ``following``."""
         if self.neighbour_table.aside:
             return State.DUPLICATE
         if not self.neighbour_table.mutual:

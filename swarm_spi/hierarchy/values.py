@@ -32,6 +32,8 @@ class Value:
 
 @dataclass(frozen=True, slots=True)
 class Total:
+    """What the robots have contributed under one name, and how many of them did."""
+
     name: str
     sum: float
     minimum: float
@@ -58,7 +60,9 @@ class TreeValues:
 
 
 class Values(Service[TreeValues]):
-    """Give it every message that arrives, ``tick`` it after its member, and send the result."""
+    """Announcements down the tree and totals up it, for one ``Member``. Give it every message that
+    arrives, ``tick`` it after its member, and send the result.
+    """
 
     name = "values"
     message_type = TreeValues
@@ -95,10 +99,12 @@ class Values(Service[TreeValues]):
         _store(name, value, self._contributed)
 
     def receive(self, sender: int, message: TreeValues) -> None:
+        """Take a neighbour's message, which may be late, repeated or out of order."""
         self._neighbours.keep(sender, message)
         self._used_until = self._neighbours.now + self._neighbours.lifetime + 1
 
     def tick(self) -> TreeValues | None:
+        """Advance by one tick, and return the message to broadcast, if there is one."""
         is_own = self._contributed or self.announced or self._withdrawal_ticks
         if not (is_own or self._neighbours.now <= self._used_until):
             return None

@@ -39,6 +39,9 @@ def in_words(place: Place) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """The ``robot`` that a kind's ``forecast`` is given. It also has a ``name`` and a ``model``."""
+
+    #: Its number in the scenario.
     id: int
     name: str
     model: str

@@ -38,7 +38,7 @@ FORGETTING_PERIOD = 10.0
 
 @dataclass
 class Jobs(Controller):
-    """Subclass it to add kinds of job."""
+    """The controller that shares out jobs and does them. Subclass it to add kinds of job."""
 
     #: Your own kinds, by the name that a job gives as its ``kind``.
     kinds: ClassVar[Kinds] = {}

@@ -29,7 +29,9 @@ class Part(NamedTuple):
 
 
 class Kind(ABC):
-    """A dataclass whose fields are the job's keys. Each attempt at a job has its own instance."""
+    """Subclass it, as a dataclass, for a new kind of job. The fields are the job's keys. Each
+    attempt at a job has its own instance.
+    """
 
     #: Set this once the job must stay with its robot, as when a load has been picked up. It is
     #: set again if that robot restarts.

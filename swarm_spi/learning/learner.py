@@ -201,8 +201,9 @@ class Rule:
     goal: str
     probability: float
     support: int
-    #: The figure by which ``fs`` ranks its rules, and the share of its decisions that this makes.
+    #: The reward to expect from following it, by which ``fs`` ranks its rules.
     forecast: float = 0.0
+    #: The share of the learner's decisions that it makes.
     share: float = 0.0
 
     def __str__(self) -> str:
@@ -226,6 +227,7 @@ class Learner(ABC):
     Settings: ClassVar[type[Any]] = NoSettings
 
     def __init__(self, spaces: Spaces, settings: Any, seed: int) -> None:
+        #: The task's ``Spaces``, and an instance of ``Settings``.
         self.spaces, self.settings = spaces, settings
         #: Draw all chance from this, so that runs repeat.
         self.random = Random(seed)

@@ -36,8 +36,11 @@ class Map:
     a complex number x + iy. Two maps are equal if their content is.
     """
 
+    #: Each cell's value by [row, column], as in a ROS ``OccupancyGrid``.
     occupancy: NDArray[np.int8]
+    #: The side of a cell.
     resolution: float
+    #: The pose of the map's bottom left corner.
     origin: Pose = ORIGIN
 
     def __post_init__(self) -> None:
@@ -75,6 +78,7 @@ class Map:
 
     @cached_property
     def unknown(self) -> NDArray[np.bool_]:
+        """Whether each cell is unknown, by [row, column]."""
         return _frozen(self.occupancy == UNKNOWN)
 
     @cached_property
@@ -123,6 +127,7 @@ class Map:
         return self.distance_field.at_points(points)
 
     def clearance_at(self, x: float, y: float) -> float:
+        """Metres from that place to the nearest one that is not free."""
         return self.distance_field.at(complex(x, y))
 
     def is_clear(self, a: complex, b: complex, radius: float) -> bool:

@@ -53,6 +53,7 @@ class Swarm:
 
     @property
     def finished(self) -> bool:
+        """Whether the scenario has ended."""
         return self.steps >= self.scenario.steps and not self.body.is_behind
 
     @property
@@ -62,7 +63,7 @@ class Swarm:
         return (self.steps * radio.ticks_per_step + self._ticks) / radio.rate
 
     def tick(self) -> None:
-        """One period of every robot. The last of a step brings all their actions."""
+        """Advance by one tick, in which each controller is called once."""
         radio, seconds = self.scenario.radio, self.time
         if not self._ticks and self.arena.play_faults(self._statuses, self.steps):
             self._last_alive.update(dict.fromkeys(self.host.live, self.steps))
@@ -79,7 +80,7 @@ class Swarm:
             self._movie.add(replace(self.snapshot(), time=self.time))
 
     def step(self) -> None:
-        """Tick until the end of this step."""
+        """Advance to the end of this step, which is five ticks long by default."""
         self.tick()
         while self._ticks:
             self.tick()
@@ -150,6 +151,7 @@ class Swarm:
                 self._trace.close()
 
     def snapshot(self) -> Snapshot:
+        """The ``Snapshot`` of the swarm as it is now."""
         seconds = self.scenario.radio.ticks_per_step / self.scenario.radio.rate
         down = self.arena.faults.state.down
         silent = {i: (self.steps - self._last_alive[i]) * seconds for i in down}
@@ -157,6 +159,7 @@ class Swarm:
         return Snapshot(self.steps * seconds, state, self._statuses(), silent)
 
     def result(self) -> results.Result:
+        """The result so far, with the fields that ``run --json`` prints."""
         scenario, snapshot = self.scenario, self._with_jobs(self.snapshot())
         return results.Result.of(scenario, snapshot, scenario.body_kind, self._loaded)
 

@@ -9,5 +9,7 @@ from swarm_spi.tasks.grid import GridTask, GridWorld
 
 @dataclass(frozen=True)
 class Empty(GridTask):
+    """A floor with nothing on it."""
+
     def world(self, starts: Sequence[Pose | None], seed: int) -> GridWorld:
         return GridWorld(self, starts, seed)

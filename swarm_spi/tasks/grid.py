@@ -24,6 +24,7 @@ from swarm_spi.settings import setting, supplied
 from swarm_spi.tasks.task import Task, World
 
 FORWARD, LEFT, RIGHT = range(3)
+#: The numbers of what a cell can show. A task's own items count up from ``FIRST_ITEM``.
 NOTHING, WALL, ROBOT, FIRST_ITEM = range(4)
 #: The step in (column, row) for each heading, anticlockwise from the x axis.
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
@@ -31,6 +32,10 @@ HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 @dataclass(frozen=True)
 class GridTask(Task):
+    """A ``Task`` on a grid, whose robots see the cells around them, go forward and turn. A subclass
+    sets ``items``, and its ``world`` returns a ``GridWorld``.
+    """
+
     #: The kinds of item, numbered from ``FIRST_ITEM``. In a shared cell the earlier one shows.
     items: ClassVar[tuple[str, ...]] = ()
 
@@ -157,7 +162,9 @@ class GridWorld(World):
     def __init__(self, task: GridTask, starts: Sequence[Pose | None], seed: int) -> None:
         if None in starts:
             task.check_starts(starts)
+        #: The task that made this world.
         self.task = task
+        #: Draw all chance from this, so that runs repeat.
         self.random = random.Random(seed)
         #: For each kind of item, how many lie in each cell that has any.
         self.stacks: dict[int, Counter[Cell]] = {
@@ -174,13 +181,15 @@ class GridWorld(World):
         ]
         self._rewards = [0.0] * len(starts)
         self._occupancy = Counter(task.cell_at(start) for start in starts if start)
+        #: Each robot's cell, as (column, row).
         self.cells = [task.cell_at(start) if start else self._random_start() for start in starts]
+        #: Each robot's heading, as an index into ``HEADINGS``.
         self.headings = [heading_of(s) if s else self.random.randrange(4) for s in starts]
         for cell in self.cells:
             self._show(cell)
 
     def entered(self, robot: int, cell: Cell) -> None:
-        """Called when a robot has moved into a cell."""
+        """Override it to say what happens when a robot has moved into a cell."""
 
     def observe(self, robot: int) -> tuple[int, ...]:
         shown, here = self._shown, self._index(self.cells[robot])
@@ -220,12 +229,15 @@ class GridWorld(World):
         self.entered(robot, cell)
 
     def pay(self, robot: int, reward: float) -> None:
+        """Give the robot a reward."""
         self._rewards[robot] += reward
 
     def random_cell(self) -> Cell:
+        """Any cell that robots can reach, as (column, row)."""
         return self.task.random_cell(self.random)
 
     def put(self, item: int, cell: Cell) -> None:
+        """Add one such item to the cell."""
         self.stacks[item][cell] += 1
         self._show(cell)
 

@@ -56,7 +56,9 @@ class World(ABC):
 
 @dataclass(frozen=True)
 class Task(ABC):
-    """A job for robots. Its fields are the keys under ``task`` in a scenario."""
+    """Subclass it to say what robots sense and can do. In a frozen dataclass, the fields are the
+    keys under ``task`` in a scenario.
+    """
 
     @property
     @abstractmethod

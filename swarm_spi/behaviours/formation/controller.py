@@ -16,6 +16,8 @@ from swarm_spi.control import Controller, GoTo, RobotView, Velocity
 
 @dataclass
 class Formation(Orders, Controller):
+    """Take up a shape with the other robots, and carry it along a route."""
+
     needs_tree = True
 
     def __post_init__(self) -> None:

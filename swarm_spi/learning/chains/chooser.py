@@ -57,6 +57,7 @@ class Chains:
 
     @property
     def network(self) -> Network:
+        """What has been learned. Its ``chain`` is the best order of rules."""
         self._network = self._network or self._infer()
         return self._network
 

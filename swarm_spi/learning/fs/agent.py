@@ -71,7 +71,8 @@ class _Decision(NamedTuple):
 
 
 class FS(Learner):
-    """``step`` is ``sense`` and then ``act``. Call those yourself to pursue some other goal.
+    """The ``Learner`` that ``make_learner("fs", ...)`` makes. Its ``step`` is ``sense`` and then
+    ``act``. Call those yourself to pursue some other goal.
 
     A goal is what ``vocabulary.parse`` makes of a text such as ``has_pill and food ahead``.
     ``forecast`` and ``chance`` are part of deciding: like ``act``, they keep the rules that they
@@ -84,6 +85,7 @@ class FS(Learner):
     def __init__(self, spaces: Spaces, settings: FSSettings, seed: int) -> None:
         super().__init__(spaces, settings, seed)
         self._format = format_for(spaces, settings.memory)
+        #: Its ``parse`` turns words, such as ``food ahead``, into a goal.
         self.vocabulary = self._format.vocabulary
         self._seed = self.random.getrandbits(32)
         self._outbox: deque[bytes] = deque(maxlen=OUTBOX)
