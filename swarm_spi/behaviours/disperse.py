@@ -29,6 +29,7 @@ class Disperse(Controller):
         None,
         "Metres within which a robot watches the floor; null for half the radio's range.",
         minimum=0.1,
+        maximum=1000,
     )
 
     def __post_init__(self) -> None:

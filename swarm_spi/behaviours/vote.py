@@ -14,7 +14,11 @@ class Vote(Controller):
     """
 
     prefers: int | str | None = setting(
-        None, "The option that this robot finds best; null abstains.", maxLength=100
+        None,
+        "The option that this robot finds best; null abstains.",
+        maxLength=100,
+        minimum=-(10**18),
+        maximum=10**18,
     )
 
     def __post_init__(self) -> None:

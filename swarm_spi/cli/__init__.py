@@ -11,6 +11,7 @@ import click
 
 from swarm_spi.cli import commands
 from swarm_spi.common.errors import SwarmError
+from swarm_spi.common.text import plain
 from swarm_spi.fleet.rehearsal import is_rehearsing
 
 
@@ -34,7 +35,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SwarmError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException("\n".join(map(plain, str(error).split("\n")))) from None
         except ImportError as error:
             if not _is_from_ros(str(error.name)):
                 raise

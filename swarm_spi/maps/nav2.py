@@ -34,7 +34,7 @@ class Metadata:
     )
     negate: int | bool = setting(REQUIRED, "Whether white is occupied.")
     occupied_thresh: float = setting(REQUIRED, "A pixel at least this dark is occupied.")
-    free_thresh: float = setting(REQUIRED, "A pixel at most this dark is free.")
+    free_thresh: float = setting(REQUIRED, "A pixel at most this dark is free.", maximum=1)
     mode: Literal["trinary", "scale", "raw"] = setting("trinary", "What other pixels mean.")
 
     def occupancies(self) -> NDArray[np.int8]:
@@ -109,6 +109,6 @@ def _decode(encoded: bytes) -> tuple[Pixels, Pixels]:
     except Image.DecompressionBombError:
         raise SwarmError(f"is over the limit of {MOST_CELLS:,} cells; crop it") from None
     except UnidentifiedImageError:
-        raise SwarmError("is not a PGM, PNG or BMP image") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise SwarmError("is not a PGM, PNG, BMP, JPEG, TIFF or GIF image") from None
+    except (OSError, ValueError, TypeError, SyntaxError, EOFError) as error:
         raise SwarmError(f"is damaged or cut short ({error})") from None

@@ -12,7 +12,7 @@ from swarm_spi.maps.nav2 import read_nav2
 #: Metres: the side of a cell in a map of text, unless another is given.
 DEFAULT_CELL = 0.5
 _LARGEST_FILE = 32 * 2**20
-_IMAGES = (".pgm", ".png", ".bmp")
+_IMAGES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".gif")
 
 
 def read_map(path: str | Path, cell: float | None = None) -> Map:

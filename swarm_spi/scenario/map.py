@@ -18,7 +18,7 @@ class MapSettings:
     file: str | None = setting(
         None, "A Nav2 map's YAML or a MovingAI map, relative to the scenario.", minLength=1
     )
-    rows: tuple[str, ...] | None = setting(
+    rows: tuple[str, ...] | str | None = setting(
         None, "The map as text, from the top: . is floor and # is wall.", minItems=1
     )
     size: tuple[float, float] | None = setting(
@@ -43,7 +43,8 @@ class MapSettings:
         try:
             if self.file:
                 return read_map(self.file, self.cell)
-            return Map.of_rows(self.rows or (), self.cell or DEFAULT_CELL)
+            rows = self.rows.split() if isinstance(self.rows, str) else self.rows
+            return Map.of_rows(rows or (), self.cell or DEFAULT_CELL)
         except SwarmError as error:
             raise SettingError(("map", "rows") if self.rows else ("map",), str(error)) from None
 

@@ -148,7 +148,7 @@ def _under(key: tuple[str | int, ...], kind: Any, value: Any, limits: Limits) ->
 
 def _convert(kind: Any, value: Any, limits: Limits) -> Any:
     if kind is Any:
-        return _untyped(value)
+        return untyped(value)
     kind, value = _reading(kind, value)
     arguments = get_args(kind)
     if kind is bool:
@@ -162,13 +162,13 @@ def _convert(kind: Any, value: Any, limits: Limits) -> Any:
     if get_origin(kind) in (list, Sequence):
         return list(_convert(tuple[arguments[0], ...], value, limits))  # type: ignore[valid-type]
     if kind is tuple:
-        return tuple(_untyped(value))
+        return tuple(untyped(value))
     if (get_origin(kind) or kind) in (Mapping, dict):
         items = _within("object", value, limits).items()
         keys, values = arguments or (Any, Any)
         return {_key(keys, k): _under((str(k),), values, v, limits) for k, v in items}
     is_section = dataclasses.is_dataclass(kind) and isinstance(value, Mapping)
-    return _section(kind, value) if is_section else _untyped(value)
+    return _section(kind, value) if is_section else untyped(value)
 
 
 def _key(kind: Any, key: object) -> Any:
@@ -193,11 +193,12 @@ def _reading(kind: Any, value: Any) -> tuple[Any, Any]:
     return next((reading for reading in fitting if reading[0] is exact), fitting[0])
 
 
-def _untyped(value: Any) -> Any:
+def untyped(value: Any) -> Any:
+    """With each unquoted word as what it means."""
     if isinstance(value, dict):
-        return {key: _untyped(entry) for key, entry in value.items()}
+        return {key: untyped(entry) for key, entry in value.items()}
     if isinstance(value, list):
-        return list(map(_untyped, value))
+        return list(map(untyped, value))
     return value.meaning if isinstance(value, Unquoted) else value
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,15 @@ class Tell(Controller):
         robot.report("first", robot.id == 1)
         robot.report("reward", robot.id)
         robot.report("name", robot.name)
+
+
+@dataclass
+class Say(Controller):
+    text: str
+
+    def step(self, robot):
+        robot.report(self.text, 1)
+        robot.report("said", self.text)
 """
 STUCK = """
 from dataclasses import dataclass
@@ -199,3 +209,18 @@ def test_a_run_shows_and_traces_the_reports():
     assert "hops" in invoke("run gradient.yaml --trace trace.csv").stdout
     last = list(csv.DictReader(Path("trace.csv").read_text("utf-8-sig").splitlines()))[-1]
     assert (last["robot"], last["hops"]) == ("r5", "4")
+
+
+def test_a_users_text_is_no_formula_in_any_file_and_no_markup_in_the_terminal(monkeypatch):
+    monkeypatch.setattr("swarm_spi.cli.comparing.plots", lambda *_: {})
+    value = r'"=1;@a[/]\e[2J"'
+    line = "gradient.yaml --set controller=own.py:Say --set steps=1"
+    ran = invoke(f"run {line} --set controller.text={value} --trace out/trace.csv")
+    compared = invoke(f"compare {line} --seeds 1 --vary controller.text={value},+1x --out out")
+    refused = invoke("send warehouse \x1b[2J=1;@a[/].csv", status=1)
+    for printed in ran.output, compared.output, refused.output:
+        assert "=1;@a[/]" in printed and "\ufffd[2J" in printed
+    assert {"trace.csv", "runs.csv", "timeline.csv"} < {path.name for path in Path("out").iterdir()}
+    for path, delimiter in product(Path("out").glob("*.csv"), ",;"):
+        rows = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
+        assert not any(cell.startswith(tuple("=+@")) for row in rows for cell in row)

@@ -1,10 +1,14 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.command import invoke
+from support.readers import damaged, one_line_at_worst
 
 from swarm_spi.common.errors import SettingError, SwarmError
-from swarm_spi.jobs.files import JobFile
+from swarm_spi.jobs.files import JobFile, numbers_in
 from swarm_spi.jobs.job import KINDS
 from swarm_spi.scenario import parse
+from swarm_spi.settings.schema import untyped
 
 EXPECTED = [
     {"id": "007", "kind": "carry", "from": [1.5, 2.0], "to": [3.0, -4.0]},
@@ -42,6 +46,11 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.csv", "1,2\n", "a.csv:1: the first row must name the columns"),
         ("a.csv", "x,y\n1,2\n\n3,\n", "a.csv:4: to_y is missing"),
         ("a.csv", "x,y\n1,2,3\n", "a.csv:2: column 3 has no name"),
+        ("a.csv", "Orders\n\nx,y\n1,2\n", "delete any title above them"),
+        ("a.csv", "to,x,y\n1 2,3,4\n", "a.csv:1: the columns to and to_x give the same place"),
+        ("a.csv", 'x,y\n"1,200",3\n', "a.csv:2: to_x: 1,200 is ambiguous"),
+        ("a.csv", "x;y;priority\n1,200;3;1.000\n", "a.csv:2: priority: 1.000 is ambiguous"),
+        ("a.xlsx", "PK", "a.xlsx: is a workbook"),
         ("a.csv", "x,y\n1,nan\n", "a.csv:2: to_y: must be a number"),
         (
             "a.csv",
@@ -62,6 +71,27 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, name, content, said):
     with pytest.raises(SwarmError) as refusal:
         read(tmp_path, name, content)
     assert said in str(refusal.value)
+
+
+def test_an_accent_is_the_same_however_it_is_stored(tmp_path):
+    jobs = read(tmp_path, "a.csv", "id,x,y,after\ncafe\u0301,1,2,\nb,1,2,caf\xe9\n")
+    jobs.check_predecessors([])
+    assert jobs.jobs[0].id == "caf\xe9"
+
+
+@pytest.mark.parametrize(
+    "text", ["1.5 2", "1.5,2", "(1.5, 2)", "1,5 2", "1,5;2", "1,5; 2", "1.5 , 2"]
+)
+def test_a_place_is_read_as_people_type_it(text):
+    assert untyped(numbers_in(text)) == [1.5, 2]
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", COMMAS), ("a.yaml", YAML)])
+@settings(max_examples=30)
+@given(data=st.data())
+def test_a_damaged_file_gives_jobs_or_one_line(tmp_path_factory, name, content, data):
+    with one_line_at_worst():
+        assert read(tmp_path_factory.getbasetemp(), name, data.draw(damaged(content.encode()))).jobs
 
 
 @pytest.mark.parametrize(

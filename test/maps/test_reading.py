@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
+from support.readers import damaged, one_line_at_worst
 
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.geometry import Pose
@@ -86,7 +89,8 @@ def test_a_movingai_map_is_read_as_any_editor_saves_it(tmp_path, encoding):
         ({"origin": [0, 0]}, r"floor.yaml:3: origin: must be a list of 3"),
         ({"mode": "binary"}, "mode: must be trinary or scale or raw"),
         ({"image": "gone.pgm"}, "gone.pgm: No such file"),
-        ({"image": "floor.yaml"}, "is not a PGM, PNG or BMP image"),
+        ({"image": "floor.yaml"}, "is not a PGM, PNG, BMP, JPEG"),
+        ({"free_thresh": 25}, "floor.yaml:6: free_thresh: must be at most 1"),
         ({"free_thresh": -1}, "floor.pgm: has no free floor"),
     ],
 )
@@ -129,6 +133,7 @@ def test_a_wrong_movingai_map_is_named_with_the_cause(tmp_path, text, message):
         ("maps/room.map", (0, 0, 1.5, 1)),
         ("{file: maps/room.map, cell: 0.6}", (0, 0, 1.8, 1.2)),
         ("{rows: ['#..', '#..'], cell: 2}", (2, 0, 6, 4)),
+        ("\n  rows: |\n    #..\n    #.. \n  cell: 2", (2, 0, 6, 4)),
         ("{size: [8, 6]}", (0, 0, 8, 6)),
     ],
 )
@@ -143,6 +148,7 @@ def test_a_scenario_gives_its_map_in_any_form(tmp_path, written, bounds):
     ("written", "message"),
     [
         ("gone.yaml", "map: .*gone.yaml: No such file"),
+        ("floor.JPG", "map: .*give the YAML that names it"),
         ("floor.pgm", "map: .*give the YAML that names it"),
         ("{size: [1, 1], rows: ['.']}", "map: needs exactly one of file, rows and size"),
         ("{rows: ['..', '.']}", "map.rows: row 2 has 1 cells"),
@@ -153,3 +159,15 @@ def test_a_scenarios_wrong_map_is_named_with_its_line(tmp_path, written, message
     (tmp_path / "run.yaml").write_text(f"robots: 1\nmap: {written}")
     with pytest.raises(SwarmError, match=rf"run.yaml:\d: {message}"):
         load(tmp_path / "run.yaml")
+
+
+@pytest.mark.parametrize("name", ["floor.yaml", "a.pgm", "a.png", "a.bmp", "a.tif", "room.map"])
+@settings(max_examples=30)
+@given(data=st.data())
+def test_a_damaged_file_gives_a_map_or_one_line(tmp_path_factory, name, data):
+    folder = tmp_path_factory.getbasetemp()
+    path = saved(folder, name=name if name.startswith("a.") else "a.pgm")
+    (folder / "room.map").write_text(ROOM)
+    (folder / name).write_bytes(data.draw(damaged((folder / name).read_bytes())))
+    with one_line_at_worst():
+        assert read_map(folder / name if name == "room.map" else path).free.any()

@@ -9,15 +9,17 @@ import pytest
 import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.readers import edits, one_line_at_worst
+from support.readers import ODD, edits, one_line_at_worst
 
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.files import SHARE
 from swarm_spi.scenario import Scenario, as_data, load, parse
+from swarm_spi.scenario.controllers import BUNDLED, bundled_class
 from swarm_spi.scenario.loading import bundled, load_any
 from swarm_spi.settings.document import Document
 from swarm_spi.settings.schema import build, declared
 from swarm_spi.sim.experiment import changes_for
+from swarm_spi.sim.swarm import Swarm
 
 CLEAN = """\
 name: lab
@@ -268,6 +270,41 @@ def test_any_value_under_any_key_gives_a_scenario_or_a_clean_error(tmp_path, nam
     (tmp_path / "edited").write_text(json.dumps(data.draw(edits(content))))
     with one_line_at_worst():
         assert load_any(tmp_path / "edited").task
+
+
+DRIVING = {
+    "duration": 3,
+    "controller_timeout": 5,
+    "map": {"size": [4, 3], "cell": 0.5},
+    "faults": [{"do": "kill", "at": 0.1}],
+    "body": {"kind": "wheels", "obstacles": [{"x": 3, "y": 1, "size": [0.2, 0.3]}]},
+}
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_any_value_for_robots_that_drive_runs_or_gives_a_clean_error(tmp_path, name, data):
+    own = {key: data.draw(st.sampled_from(ODD)) for key in keys_of(name, data)}
+    content = {"robots": 2, "controller": {"name": name, **own}}
+    content |= DRIVING if own else data.draw(edits(DRIVING))
+    (tmp_path / "edited").write_text(json.dumps(content))
+    with one_line_at_worst():
+        assert not any(robot.failure for robot in Swarm(load(tmp_path / "edited")).run(1).robots)
+
+
+def keys_of(controller, data):
+    """At most one of its keys."""
+    keys = [[key] for key in declared(bundled_class(controller))]
+    return data.draw(st.sampled_from([*keys, []]))
+
+
+@pytest.mark.parametrize(
+    "change", ["{name: vote, prefers: 1e30}", "{name: disperse, reach: 1e200}"]
+)
+def test_a_number_that_a_controller_could_not_work_with_is_refused(change):
+    with pytest.raises(SwarmError, match="must be at most"):
+        load("wander", [f"controller={change}"])
 
 
 @pytest.mark.parametrize("word", ["false", "off", "null"])

@@ -47,3 +47,14 @@ def edits(content):
     content = json.loads(json.dumps(content))
     choices = map(st.sampled_from, (list(places(content))[1:], [*ODD, GONE, TWICE]))
     return st.tuples(*choices).map(lambda edit: edited(content, *edit))
+
+
+def damaged(content):
+    """A file's bytes with a stretch left out, or replaced by other bytes or by odd text."""
+    places = st.integers(0, len(content))
+    words = [str(value).encode(errors="replace") for value in (*ODD, *'",;\t\r\n#')]
+    pieces = st.binary(max_size=4) | st.sampled_from(words)
+    lengths = st.integers(0, 4) | st.just(len(content))
+    return st.builds(
+        lambda at, new, n: content[:at] + new + content[at + n :], places, pieces, lengths
+    )

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from swarm_spi.cli import options
@@ -29,16 +31,13 @@ def command(
     overrides: tuple[str, ...],
 ) -> None:
     """Change the shape or the destination of a formation while it runs."""
-    import yaml
-
     from swarm_spi import scenario as scenarios
     from swarm_spi.behaviours.formation.orders import table_entries
     from swarm_spi.geometry import Pose
+    from swarm_spi.settings.document import Document
+    from swarm_spi.settings.schema import untyped
 
-    try:
-        given = {"shape": yaml.safe_load(shape) if shape else shape}
-    except yaml.YAMLError:
-        given = {"shape": shape}
+    given: dict[str, Any] = {"shape": shape and untyped(Document(shape, "--shape").data)}
     given |= {"spacing": spacing, "speed": speed, "route": route or None}
     if not (changes := {name: value for name, value in given.items() if value is not None}):
         raise click.UsageError("give --shape, --spacing, --speed or --to")

@@ -30,10 +30,11 @@ def command(
     """Give a running swarm a job: a place to go to, or a YAML or CSV file of jobs."""
     from swarm_spi import scenario as scenarios
     from swarm_spi.cli import sending
-    from swarm_spi.settings.schema import Unquoted, read_word
+    from swarm_spi.jobs.files import numbers_in
+    from swarm_spi.settings.schema import Unquoted
 
     given = {k: v for k, v in (keys | {"from": start, "id": job_id}).items() if v not in (None, ())}
-    place = list(map(read_word, " ".join(what).replace(",", " ").split()))
+    place = numbers_in(" ".join(what))
     is_place = len(place) > 1 and all(isinstance(word, Unquoted) for word in place)
     if unknown := [word for word in what if word.startswith("--")]:
         raise click.NoSuchOption(unknown[0])
