@@ -5,17 +5,33 @@ find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 
+option(PYTHON_ONLY "Build the messages quickly, without what only C++ nodes need" OFF)
+if(PYTHON_ONLY)
+  list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces
+    EXCLUDE REGEX "^rosidl_typesupport(_introspection)?_cpp:")
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
   msg/*.msg action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces})
 
-# Most of the build would go on parsing the same standard headers again for every message.
-foreach(kind cpp fastrtps_c fastrtps_cpp introspection_cpp)
-  if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${kind})
-    target_precompile_headers(${PROJECT_NAME}__rosidl_typesupport_${kind} PRIVATE
-      <algorithm> <array> <functional> <limits> <map> <memory> <sstream> <stdexcept> <string> <vector>)
-  endif()
-endforeach()
+if(PYTHON_ONLY)
+  # The descriptions reuse each other's names, so they cannot be compiled as one file.
+  get_target_property(descriptions ${PROJECT_NAME}__rosidl_generator_c SOURCES)
+  list(FILTER descriptions INCLUDE REGEX "__description.c$")
+  set_source_files_properties(${descriptions} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  # Most of the build would go on parsing the same standard headers again for every message.
+  foreach(kind cpp fastrtps_c fastrtps_cpp introspection_cpp)
+    if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${kind})
+      target_precompile_headers(${PROJECT_NAME}__rosidl_typesupport_${kind} PRIVATE
+        <algorithm> <array> <functional> <limits> <map> <memory>
+        <sstream> <stdexcept> <string> <vector>)
+    endif()
+  endforeach()
+endif()
 
 # The ROS wheels' targets name include folders that exist only where the wheels were built.
 get_directory_property(imported IMPORTED_TARGETS)

@@ -3,7 +3,10 @@ PYTHON ?= python3
 IN_ENV := source scripts/env.sh &&
 HAS_ROS := test -d .work/install
 
-.PHONY: demo test pytest lint setup gazebo gazebo-setup
+# A swarm is many processes, and without saved bytecode each would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test pytest lint libraries setup gazebo gazebo-setup gazebo-download
 
 demo:
 	@$(PYTHON) scripts/bootstrap.py
@@ -13,11 +16,9 @@ demo:
 test: lint pytest
 
 # Tests of ROS processes mostly wait, so more run at once than a small machine has cores.
-# They start hundreds of processes, so the source is compiled once, also where Python would not.
-# Idle BLAS threads would spin in each of them.
+# Idle BLAS threads would spin in each of those processes.
 pytest: export OPENBLAS_NUM_THREADS = 1
 pytest: setup
-	$(IN_ENV) python -m compileall -q swarm_spi test/support
 	$(IN_ENV) pytest -n 4 --dist loadfile --no-loadscope-reorder
 	$(IN_ENV) PYTEST_QT_API=pyqt5 pytest -n 2 --dist loadfile -m qt
 	@$(IN_ENV) if python -c 'import launch_testing' 2>/dev/null; then pytest test/launch; \
@@ -26,12 +27,17 @@ pytest: setup
 lint: setup
 	$(IN_ENV) ruff check && ruff format --check && mypy && lint-imports
 
-setup:
+libraries:
+	@$(PYTHON) scripts/bootstrap.py --libraries
+
+setup: libraries
 	@$(PYTHON) scripts/bootstrap.py --tests
 
 gazebo: gazebo-setup
 	@$(IN_ENV) exec swarm-spi run gazebo --gazebo
 
-gazebo-setup:
+gazebo-setup: gazebo-download
 	@$(PYTHON) scripts/bootstrap.py
+
+gazebo-download: libraries
 	@$(IN_ENV) python scripts/gazebo_setup.py

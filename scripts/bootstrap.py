@@ -2,6 +2,7 @@
 
 Each stage leaves a stamp of its inputs and is skipped while they stay the same.
 With ``--tests`` the test tools are installed too.
+With ``--libraries`` it stops after the libraries.
 """
 
 import hashlib
@@ -71,6 +72,8 @@ def main() -> None:
         subprocess.run([sys.executable, "-m", "venv", *system, VENV], check=True)
     wheels = ["-r", WHEELS] if ros == "wheels" else []
     stage("libraries", [*PIP, "--editable", ".", *wheels], "setup.py", "package.xml", WHEELS)
+    if "--libraries" in sys.argv:
+        return
     if "--tests" in sys.argv:
         tools = "scripts/test-tools.txt"
         # Jazzy's launch_testing plug-in, which only a full ROS 2 has, does not load in pytest 9.
@@ -83,9 +86,10 @@ def main() -> None:
         )
         return
     colcon = (
-        ". scripts/env.sh && colcon --log-base .work/log build --symlink-install --merge-install"
+        ". scripts/env.sh && MAKEFLAGS=-j$(getconf _NPROCESSORS_ONLN)"
+        " colcon --log-base .work/log build --symlink-install --merge-install"
         " --paths . --build-base .work/build --install-base .work/install --cmake-force-configure"
-        " --cmake-args -DBUILD_TESTING=OFF"
+        f" --cmake-args -DBUILD_TESTING=OFF -DPYTHON_ONLY={ros == 'wheels'}"
     )
     built_from = ("msg/*", "action/*", "launch/*.py", "*.xml", "CMakeLists.txt")
     stage("messages", ["bash", "-c", colcon], *built_from)
