@@ -12,10 +12,10 @@ from swarm_spi.scenario import Scenario
 from swarm_spi.scenario.controllers import BUNDLED, LEARNER, ControllerChoice, bundled_class
 from swarm_spi.scenario.map import MapSettings
 from swarm_spi.scenario.parsing import DEFAULT_LEARNER, DEFAULT_TASK, LEARNER_SETTINGS, SHARE_HELP
+from swarm_spi.scenario.tasks import BUNDLED_TASKS
 from swarm_spi.settings.schema import LIMITS, alternatives, declared, is_required
 from swarm_spi.stations import Stations
 from swarm_spi.stations.scenario import StationScenario
-from swarm_spi.tasks import TASKS
 
 ROOT = Path(__file__).resolve().parent.parent
 Schema = dict[str, Any]
@@ -86,7 +86,7 @@ def choice(classes: Mapping[str, type], default: str, about: str, **common: Sche
 
 def scenario_schema() -> Schema:
     task = choice(
-        {**TASKS, "stations": Stations},
+        {**BUNDLED_TASKS, "stations": Stations},
         DEFAULT_TASK,
         "The job: a bundled one, file.py:Class or package.module:Class.",
     )

@@ -12,6 +12,7 @@ from swarm_spi.behaviours.gradient import Gradient
 from swarm_spi.behaviours.jobs import Jobs, setup_of
 from swarm_spi.behaviours.learner import learner_for
 from swarm_spi.behaviours.roles import roles_for
+from swarm_spi.behaviours.script import script_for
 from swarm_spi.behaviours.vote import Vote
 from swarm_spi.behaviours.wander import Wander
 from swarm_spi.control import Controller
@@ -38,6 +39,7 @@ def make_controller(scenario: Scenario, spec: RobotSpec) -> Controller:
         controller = (
             scenario.controller_of(spec).make()
             or courier_for(scenario, rng)
+            or script_for(scenario, spec, rng)
             or roles_for(scenario, rng)
             or learner_for(scenario, rng)
         )

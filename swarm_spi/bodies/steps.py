@@ -27,8 +27,6 @@ from swarm_spi.scenario.controllers import LEARNER
 from swarm_spi.scenario.placement import Placement, grid_task
 from swarm_spi.tasks.grid import HEADINGS, NOTHING, ROBOT, WALL, heading_of
 
-_MOVES = frozenset(CellMove)
-
 
 class Steps:
     """Call ``sense`` and ``act`` on each tick, and ``drive`` in place of the driver's."""
@@ -40,7 +38,10 @@ class Steps:
         self._grid, self._driver, self._estimate = task.grid, driver, estimate
         self._fits_cells = task.cell >= profile.smallest_cell - 1e-9
         self.moves = CellMoves(task.grid, estimate, driver)
-        self.is_on_cells = self._is_learner = scenario.controller_of(placement.spec) == LEARNER
+        learns = scenario.controller_of(placement.spec) == LEARNER
+        self.is_on_cells = self._is_learner = learns and not task.drives_freely
+        #: The actions that are moves from cell to cell.
+        self._cell_moves = frozenset(() if task.drives_freely else CellMove)
         #: Whether a move may begin. With False it is blocked, and with None it waits.
         self.allows: Callable[[CellMove], bool | None] = lambda _: True
         #: Why the last percept or move was refused, or nothing.
@@ -128,7 +129,7 @@ class Steps:
         if last and (last.run, last.step) == (action.run, action.step):
             return replace(last, pose=self.home)
         self.action, self.ticks_waited = action, 0
-        if action.run and action.action in _MOVES and not self.is_on_cells:
+        if action.run and action.action in self._cell_moves and not self.is_on_cells:
             self.is_on_cells = self._fits_cells and self._grid.cell_at(self.home) in self._grid
             if self.is_on_cells:
                 self.moves.centre()
@@ -143,10 +144,10 @@ class Steps:
             self._moving = False
             return self._finish(blocked=moves.outcome is Outcome.BLOCKED or not self.is_on_cells)
         if not self.is_on_cells:
-            return self._finish(blocked=action.action in _MOVES)
+            return self._finish(blocked=action.action in self._cell_moves)
         self.ticks_waited += 1
         is_over = self.ticks_waited >= self._ticks_to_stand
-        if action.action not in _MOVES:
+        if action.action not in self._cell_moves:
             return self._finish(blocked=False) if is_over else None
         move = CellMove(action.action)
         may_begin = self.allows(move)

@@ -84,6 +84,16 @@ def drive_command(command: DriveCommand, source: Callable[..., object]) -> Drive
     raise ControllerError(Failure.in_function(cause, source))
 
 
+def checked_drive(command: object, source: Callable[..., object]) -> DriveCommand | None:
+    """As ``drive_command``, for a ``source`` that may return only such a command or None."""
+    if isinstance(command, DriveCommand):
+        return drive_command(command, source)
+    if command is None:
+        return None
+    cause = f"returned {command!r:.40}, which is not a Velocity, Twist, GoTo or None"
+    raise ControllerError(Failure.in_function(cause, source))
+
+
 def _finite(number: float) -> float:
     if not math.isfinite(number):
         raise OverflowError

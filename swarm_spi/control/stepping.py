@@ -5,6 +5,7 @@ and the world carries out only the action that answers its current percept.
 """
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from swarm_spi.geometry import Pose
 from swarm_spi.learning import Spaces
@@ -40,6 +41,14 @@ class Action:
     action: int
     pose: Pose | None = None
     blocked: bool = False
+
+
+class PerceptSource(Protocol):
+    """Where a controller's percepts come from."""
+
+    spaces: Spaces
+    percept: Percept | None
+    ready: bool
 
 
 class Stepper:

@@ -19,7 +19,7 @@ from swarm_spi.comms.messages import Message, Messages
 from swarm_spi.comms.neighbours import NeighbourTable
 from swarm_spi.comms.radio import RadioSettings
 from swarm_spi.comms.table import TableView
-from swarm_spi.control.stepping import Percept, Stepper
+from swarm_spi.control.stepping import Percept, PerceptSource
 from swarm_spi.geometry import Pose, Velocity
 from swarm_spi.geometry.frames import ORIGIN, Points, wrap
 from swarm_spi.hierarchy import Member
@@ -87,7 +87,7 @@ class RobotView:
         radio: RadioSettings,
         profile: Profile,
         random: Random,
-        stepper: Stepper,
+        stepper: PerceptSource,
         neighbours: NeighbourTable,
         messages: Messages,
         table: TableView,
@@ -115,6 +115,8 @@ class RobotView:
         self.external: Twist | None = None
         #: The share of the battery's usable charge that is left, if the base measures it.
         self.battery: float | None = None
+        #: In a task with behaviours, where the nearest item of each kind in sight is, as x + iy.
+        self.seen: dict[str, complex] = {}
         #: A body that has a lidar replaces this.
         self.read_scan: Callable[[], LaserScan | None] = lambda: None
         #: This robot's own generator, drawn from the scenario's seed.

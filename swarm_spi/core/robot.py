@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
+from swarm_spi.behaviour_tasks.runner import runner_for
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.text import plain
 from swarm_spi.comms.json_values import from_json, to_json
@@ -58,13 +59,14 @@ class Robot:
         own = controller.make_services(member) if member else ()
         services: list[Service[Any] | None] = [*own, self.values, self.messages, self.table]
         self.services = {service.name: service for service in services if service}
-        self.stepper = Stepper(spec.id, scenario.spaces, radio.ticks_per_step, scenario.steps)
+        self.stepper = Stepper(spec.id, scenario.world_spaces, radio.ticks_per_step, scenario.steps)
+        self._runner = runner_for(scenario.task, scenario.spaces, self.stepper)
         self.view = RobotView(
             spec.name,
             radio,
             scenario.body.profile(spec.model),
             random.Random(f"{scenario.seed} controller {spec.id}"),
-            self.stepper,
+            self._runner or self.stepper,
             self.neighbours,
             self.messages,
             self.table.view,
@@ -128,6 +130,9 @@ class Robot:
     def control(self) -> None:
         """Step the controller, and take its command."""
         self.view.advance()
+        if self._runner:
+            self._command = self._runner.step(self.view, self.controller)
+            return
         command = self.controller.step(self.view)
         if isinstance(command, DriveCommand):
             self._command = drive_command(command, self.controller.step)

@@ -23,9 +23,10 @@ from swarm_spi.scenario.floor import FloorSettings
 from swarm_spi.scenario.jobs import MOST_JOBS, checked_jobs, kinds_of
 from swarm_spi.scenario.limits import check_memory, check_traffic
 from swarm_spi.scenario.map import MapSettings
+from swarm_spi.scenario.tasks import BUNDLED_TASKS
 from swarm_spi.settings import REQUIRED, setting
 from swarm_spi.settings.schema import suggest
-from swarm_spi.tasks import TASKS, Depots, GridTask, Task
+from swarm_spi.tasks import Depots, GridTask, Task
 
 MOST_ROBOTS = 5000
 MOST_STEPS = 10**9
@@ -171,6 +172,8 @@ class Scenario:
         _require_unique("id", (robot.id for robot in self.roster))
         for number, robot in enumerate(self.roster):
             self.body.profile(robot.model, "robots", number, "model")
+        if self.task.drives_freely and self.body_kind != "wheels":
+            raise SettingError(("body", "kind"), "must be wheels, as this task's actions drive")
         self._check_starts()
         if self.learner.name == "chains" and not isinstance(self.task, Depots):
             problem = "chains chooses among stations; it needs the task depots or stations"
@@ -283,6 +286,10 @@ class Scenario:
         return Spaces.of(self.task.sensors, self.task.actions)
 
     @cached_property
+    def world_spaces(self) -> Spaces:
+        return self.task.world_spaces
+
+    @cached_property
     def learns(self) -> bool:
         """Whether the learner controls any robot."""
         return any(self.controller_of(robot) == LEARNER for robot in self.roster)
@@ -298,6 +305,7 @@ class Scenario:
     def body_kind(self) -> Literal["grid", "wheels"]:
         """Unless the scenario says, any controller but the learner gets wheels, given a floor."""
         may_drive = any(self.controller_of(robot) != LEARNER for robot in self.roster)
+        may_drive |= self.task.drives_freely
         return self.body.kind or (
             "wheels" if may_drive and isinstance(self.task, GridTask) else "grid"
         )
@@ -305,7 +313,7 @@ class Scenario:
     @property
     def drives_freely(self) -> bool:
         """Whether robots may stand anywhere, and not only in the middle of a cell."""
-        return self.body_kind == "wheels" and not self.learns
+        return self.body_kind == "wheels" and (self.task.drives_freely or not self.learns)
 
     def step_at(self, seconds: float) -> int:
         """The first step that does not begin before that time."""
@@ -322,10 +330,12 @@ class Scenario:
 
     def runs_own_code(self, robot: RobotSpec) -> bool:
         """Whether a user's code takes part in the robot's decisions."""
+        is_own_task = type(self.task) not in BUNDLED_TASKS.values()
+        if is_own_task and self.task.drives_freely:
+            return True
         if (choice := self.controller_of(robot)) != LEARNER:
             return is_own(choice.name)
-        scripted = self.learner.name == "scripted" and type(self.task) not in TASKS.values()
-        return scripted or is_own(self.learner.name)
+        return is_own(self.learner.name) or (is_own_task and self.learner.name == "scripted")
 
     def robot(self, name: str, *key: str | int) -> RobotSpec:
         """The robot of that name. ``key`` is the setting that named it."""

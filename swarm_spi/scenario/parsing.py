@@ -18,10 +18,11 @@ from swarm_spi.scenario.goals import check_goals
 from swarm_spi.scenario.map import MapSettings, choose_map
 from swarm_spi.scenario.model import RobotSpec, Scenario
 from swarm_spi.scenario.sources import source_digest
+from swarm_spi.scenario.tasks import BUNDLED_TASKS
 from swarm_spi.settings.schema import Unquoted, build, checked_fields, suggest
 from swarm_spi.stations import Stations
 from swarm_spi.stations.scenario import StationScenario
-from swarm_spi.tasks import TASKS, Depots, GridTask, Task
+from swarm_spi.tasks import Depots, GridTask, Task
 
 DEFAULT_TASK = "foraging"
 DEFAULT_LEARNER = "fs"
@@ -74,7 +75,7 @@ def as_data(scenario: Scenario) -> dict[str, Any]:
     """Every key with its value: what ``parse`` makes the same scenario of."""
     data, kind = asdict(scenario), type(scenario.task)
     supplied = {field.name for field in fields(kind) if "supplied" in field.metadata}
-    names = {task: name for name, task in TASKS.items()}
+    names = {task: name for name, task in BUNDLED_TASKS.items()}
     keys = {key: value for key, value in data["task"].items() if key not in supplied}
     data["task"] = {"name": names.get(kind) or name_of(kind), **keys}
     data["learner"] |= data["learner"].pop("settings")
@@ -163,7 +164,7 @@ def _cell_of(task: Mapping[str, Any]) -> float | None:
 def _task(
     section: object, default: str, floor: MapSettings | None, folders: Sequence[Path]
 ) -> Task | Stations:
-    known: dict[str, type[Task | Stations]] = {**TASKS, "stations": Stations}
+    known: dict[str, type[Task | Stations]] = {**BUNDLED_TASKS, "stations": Stations}
     content = floor and floor.content
     with _section(section, default, "task") as (name, keys):
         if not (is_own(name) or name in known):

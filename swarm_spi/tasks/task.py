@@ -4,11 +4,11 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from swarm_spi.common.errors import SettingError
 from swarm_spi.geometry import Pose
-from swarm_spi.learning import Range
+from swarm_spi.learning import Range, Spaces
 from swarm_spi.learning.learner import Observation
 
 Policy = Callable[[Observation], int]
@@ -60,6 +60,9 @@ class Task(ABC):
     keys under ``task`` in a scenario.
     """
 
+    #: Whether its actions are behaviours on wheels, so that a learner's robot may also be driven.
+    drives_freely: ClassVar[bool] = False
+
     @property
     @abstractmethod
     def sensors(self) -> Mapping[str, Sequence[str] | Range]:
@@ -69,6 +72,11 @@ class Task(ABC):
     @abstractmethod
     def actions(self) -> Sequence[str]:
         """Each action's name."""
+
+    @property
+    def world_spaces(self) -> Spaces:
+        """What passes between a robot and the world. A robot may add sensors of its own."""
+        return Spaces.of(self.sensors, self.actions)
 
     def world(self, starts: Sequence[Pose | None], seed: int) -> World:
         """A fresh world with one robot per start; None starts anywhere."""
