@@ -17,7 +17,7 @@ from typing import Any
 PUBLIC = {
     "swarm_spi.control": [
         "Controller step uses_radio needs_tree save_state load_state list_goals list_robots",
-        "RobotView id time pose position radius radio_range random map floor scan battery "
+        "RobotView id time pose position radius radio_range random map floor scan battery seen "
         "navigation goal neighbours reception send inbox latest table publish published leader "
         "is_leader parent children announce announced contribute totals sensors percept ready "
         "report withdraw scope",
@@ -50,6 +50,17 @@ PUBLIC = {
         "Gradient level",
         "Vote choice",
         "Formation",
+    ],
+    "swarm_spi.behaviour_tasks": [
+        "BehaviourTask behaviours robot_sensors world_sensors visible script_for",
+        "BehaviourWorld ended readings position nearest",
+        "RobotSensor read",
+        "Behaviour time_limit start step",
+        "Explore stride",
+        "Approach",
+        "Visit",
+        "Run",
+        "NO_YES",
     ],
     "swarm_spi.jobs": [
         "Jobs kinds",

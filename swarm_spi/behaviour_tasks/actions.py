@@ -16,7 +16,7 @@ REMEMBERED_PLACES = 4
 
 @dataclass
 class Behaviour(ABC):
-    """Each robot has its own instance, which lasts from one run of the action to the next."""
+    """An action that runs until it ends. Each robot keeps one instance for all its runs."""
 
     #: Seconds after which it is cut off. The world is then not told of the action.
     time_limit: float = field(default=90.0, kw_only=True)

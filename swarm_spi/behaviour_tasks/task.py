@@ -15,6 +15,7 @@ from swarm_spi.learning import Range, Spaces
 from swarm_spi.settings import setting
 from swarm_spi.tasks import GridTask, GridWorld, Policy
 
+#: The values of a sensor that says whether something holds.
 NO_YES = ("no", "yes")
 #: The world reports each sighting as these three readings.
 _SIGHTING: dict[str, Sequence[str] | Range] = {
@@ -35,7 +36,7 @@ class RobotSensor:
 
 @dataclass(frozen=True)
 class BehaviourTask(GridTask):
-    """Robots drive freely, and the cells serve only to hold items."""
+    """A task whose actions are behaviours. Robots drive freely, and cells only hold the items."""
 
     drives_freely = True
 
@@ -53,6 +54,7 @@ class BehaviourTask(GridTask):
         """New instances for one robot, by the name of each action."""
 
     def robot_sensors(self) -> Mapping[str, RobotSensor]:
+        """The sensors that each robot works out for itself, by name."""
         return {}
 
     def world(self, starts: Sequence[Pose | None], seed: int) -> "BehaviourWorld":
@@ -95,7 +97,7 @@ class BehaviourTask(GridTask):
 
 
 class BehaviourWorld(GridWorld):
-    """It hears where each robot is about once a second, and of each behaviour that has ended."""
+    """A world that hears once a second where each robot is, and when its behaviour has ended."""
 
     task: BehaviourTask
 
@@ -111,7 +113,7 @@ class BehaviourWorld(GridWorld):
         """The robot's behaviour has ended, whether or not it got anywhere."""
 
     def position(self, robot: int) -> complex:
-        """As x + iy."""
+        """Where the robot last said that it was, as x + iy."""
         return complex(self._poses[robot].x, self._poses[robot].y)
 
     def nearest(self, robot: int, item: str, within: float) -> Cell | None:

@@ -31,6 +31,8 @@ class TaskEnvironment(ParallelEnv[str, View, int]):  # type: ignore[misc]
     def __init__(self, task: Task, robots: int = 10, steps: int = 2000) -> None:
         if robots < 1 or steps < 1:
             raise ValueError(f"robots and steps must be at least 1, not {robots} and {steps}")
+        if task.drives_freely:
+            raise ValueError("this task's actions drive on wheels, so it runs only in a Swarm")
         task.check_starts([None] * robots)
         self.task = task
         self._numbers = {f"robot_{number}": number for number in range(robots)}

@@ -7,6 +7,7 @@ pettingzoo_test = pytest.importorskip("pettingzoo.test")
 
 from gymnasium import spaces  # noqa: E402
 
+from swarm_spi.behaviour_tasks import Rescue  # noqa: E402
 from swarm_spi.common.errors import SwarmError  # noqa: E402
 from swarm_spi.learning import make_learner  # noqa: E402
 from swarm_spi.tasks import TASKS, Foraging, GridTask, Pose, Task, World  # noqa: E402
@@ -144,3 +145,8 @@ def test_a_task_with_a_number_is_observed_as_a_box():
     seen = environment.reset(seed=0)[0]["robot_0"]
     assert seen[-1] == 100
     assert seen in environment.observation_space("robot_0")
+
+
+def test_a_task_with_behaviours_is_no_environment():
+    with pytest.raises(ValueError, match="runs only in a Swarm"):
+        TaskEnvironment(Rescue())
