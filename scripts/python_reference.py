@@ -76,7 +76,8 @@ PUBLIC = {
     ],
     "swarm_spi.maps": [
         "read_map",
-        "Map pen of_rows occupancy resolution origin clearance_at clearance is_clear bounds free unknown",
+        "Map pen of_rows occupancy resolution origin clearance_at clearance is_clear bounds "
+        "free unknown",
     ],
     "swarm_spi.tasks": [
         "Task sensors actions world script",
@@ -126,8 +127,8 @@ NOT_CONSTRUCTED = {"RobotView", "Candidate", "Chains", "Map", "SharesExperience"
 PREAMBLE = """\
 # Python reference
 
-This page lists the public Python interface. **Whatever it does not list is private,** and may change
-in any release. The ROS types in `swarm_spi.msg` and `swarm_spi.action` are
+This page lists the public Python interface. **Whatever it does not list is private,** and may
+change in any release. The ROS types in `swarm_spi.msg` and `swarm_spi.action` are
 [public too](ros.md#topics).
 
 Units are metres, seconds and radians. A point is often a complex number, x + iy. The arguments of a

@@ -149,13 +149,12 @@ def row(key: str, entry: Schema) -> str:
 
 def generated() -> dict[Path, str]:
     schema = scenario_schema()
+    python_reference = runpy.run_path(str(ROOT / "scripts/python_reference.py"))
     page = PREAMBLE + "\n".join(tables(schema, "", set()))
     return {
         ROOT / "config/scenario.schema.json": json.dumps(schema, indent=1) + "\n",
         ROOT / "docs/reference.md": page + "\n",
-        ROOT / "docs/python.md": runpy.run_path(str(ROOT / "scripts/python_reference.py"))[
-            "page"
-        ](),
+        ROOT / "docs/python.md": python_reference["page"](),
     }
 
 

@@ -267,7 +267,7 @@ class RobotView:
 
     @property
     def sensors(self) -> dict[str, str | float]:
-        """The task's sensors by name, as in ``{"ahead": "food"}``. Empty until the first percept."""
+        """The sensors by name, as in ``{"ahead": "food"}``. Empty until the first percept."""
         values = self.percept.observation if self.percept else ()
         sensors = zip(self._stepper.spaces.sensors, values, strict=False)
         return {s.name: v if isinstance(s.values, Range) else s.values[v] for s, v in sensors}
