@@ -83,7 +83,7 @@ PUBLIC = {
         "Task sensors actions world script",
         "World observe act collect pose terminated truncated reset measures",
         "GridTask items",
-        "GridWorld task random cells headings entered put take pay move random_cell",
+        "GridWorld task random cells headings stacks entered put take pay move random_cell",
         "FIRST_ITEM",
         "STAY",
         "Pose",
