@@ -11,12 +11,12 @@ MOST_NEIGHBOURS = 64
 LARGEST_ID = 2**32 - 1
 #: Sizes and hops travel in 16 bits.
 LARGEST_GROUP = 2**16 - 1
+#: The bytes of each set of robots, `behind` and `beside`.
+SET_BYTES = 32
 
-#: What every receiver needs of a beacon: its highest term, which is infinite if the beacon is
-#: impossible; the tags that it lists as heard; and its label.
-Summary = tuple[float, frozenset[int], Label]
 #: All the links in a process share one object for each epoch, which makes comparing them fast.
 _interned_epoch = lru_cache(maxsize=4096)(Epoch._make)
+_from_bytes = int.from_bytes
 
 
 # It is never changed, but a frozen one is several times slower to build.
@@ -47,17 +47,28 @@ class Beacon:
     heard: tuple[int, ...] = ()
     behind: bytes = b""
     beside: bytes = b""
-    #: None until ``summarise``. All the robots of a process get the same beacon, and share this.
-    summary: "Summary | None" = field(default=None, init=False, compare=False, repr=False)
 
-    def summarise(self) -> "Summary":
-        epoch = _interned_epoch((self.term, self.rank, self.leader, self.leader_boot))
-        self.summary = (
-            max(self.term, self.rival) if self.is_possible() else math.inf,
-            frozenset(self.heard),
-            (epoch, self.sequence, -self.hops),
-        )
-        return self.summary
+    # The rest is not sent. It is worked out once, for all the robots of a process that hear this.
+    label: Label = field(init=False, compare=False, repr=False)
+    #: Infinite if the beacon is impossible.
+    highest_term: float = field(init=False, compare=False, repr=False)
+    behind_bits: int = field(init=False, compare=False, repr=False)
+    beside_bits: int = field(init=False, compare=False, repr=False)
+    _heard_set: frozenset[int] | None = field(default=None, init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        term, rival = self.term, self.rival
+        epoch = _interned_epoch((term, self.rank, self.leader, self.leader_boot))
+        self.label = epoch, self.sequence, -self.hops
+        self.highest_term = (term if term > rival else rival) if self.is_possible() else math.inf
+        self.behind_bits = _from_bytes(self.behind[:SET_BYTES], "little")
+        self.beside_bits = _from_bytes(self.beside[:SET_BYTES], "little")
+
+    def lists(self, robot_tag: int) -> bool:
+        """Whether its sender hears the robot with that tag."""
+        if self._heard_set is None:
+            self._heard_set = frozenset(self.heard)
+        return robot_tag in self._heard_set
 
     def is_possible(self) -> bool:
         """Whether a robot could have sent this. What passes is safe to add to and pass on."""

@@ -28,9 +28,12 @@ class DuplicateIdDetector:
         self._suspects: dict[Pair, int] = {}
         self._witnessed: dict[Boot, int] = {}
         self.aside: dict[Boot, int] = {}
+        #: Whether there is anything to forget.
+        self.has_signs = False
 
     def overlap(self, pair: Pair, now: int, incumbent_heard_at: int) -> bool:
         """Note two boots of one id. True if both have been heard for too long for a reboot."""
+        self.has_signs = True
         if not _note(self._suspects, pair, now):
             return False
         return incumbent_heard_at - self._suspected_since.setdefault(pair, now) > OVERLAP_TICKS
@@ -41,6 +44,7 @@ class DuplicateIdDetector:
         self.learn(loser, now)
 
     def learn(self, loser: Boot, now: int) -> None:
+        self.has_signs = True
         _note(self.aside, loser, now)
 
     def report(self, now: int) -> Boot:
@@ -48,10 +52,10 @@ class DuplicateIdDetector:
         return list(self._witnessed)[now % len(self._witnessed)] if self._witnessed else (0, 0)
 
     def forget(self, now: int) -> None:
-        if self._suspects or self.aside:
-            self._suspects = _recent(self._suspects, now)
-            self._suspected_since = {pair: self._suspected_since[pair] for pair in self._suspects}
-            self._witnessed, self.aside = _recent(self._witnessed, now), _recent(self.aside, now)
+        self._suspects = _recent(self._suspects, now)
+        self._suspected_since = {pair: self._suspected_since[pair] for pair in self._suspects}
+        self._witnessed, self.aside = _recent(self._witnessed, now), _recent(self.aside, now)
+        self.has_signs = bool(self._suspects or self.aside)
 
 
 def _recent(signs: dict[Key, int], now: int) -> dict[Key, int]:

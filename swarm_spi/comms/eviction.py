@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Collection
 
-from swarm_spi.comms.beacon import LARGEST_ID, MOST_NEIGHBOURS, Beacon, tag
-from swarm_spi.comms.link import Link
+from swarm_spi.comms.beacon import MOST_NEIGHBOURS, Beacon, tag
+from swarm_spi.comms.link import Link, pair_number
 
 #: At most this many links to real robots are given up in a tick, which keeps the table stable.
 EVICTIONS_PER_TICK = 4
@@ -36,9 +36,8 @@ class EvictionPolicy:
         real = self._first_heard.setdefault(newcomer.id, self._now) < self._now
         if not self._weakest or self._evictions == EVICTIONS_PER_TICK:
             return None
-        _, heard, _ = newcomer.summary or newcomer.summarise()
-        pair = tag(newcomer.id, newcomer.boot) * self._tag % LARGEST_ID
-        rank = real, newcomer.leader != self._leader, self._tag in heard, pair, newcomer.id
+        pair = pair_number(tag(newcomer.id, newcomer.boot), self._tag)
+        rank = real, newcomer.leader != self._leader, newcomer.lists(self._tag), pair, newcomer.id
         if rank < self._weakest[0]:
             return None
         was_real, *_, displaced = heapq.heapreplace(self._weakest, rank)
@@ -52,10 +51,12 @@ class EvictionPolicy:
         ranks = [
             (
                 # A real robot is heard repeatedly, unlike a flood's ids. A new link gets one tick.
-                link.heard_at > first_heard(link.id, link.since) or link.since == self._now - 1,
+                link.heard_at > link.since
+                or link.heard_at > first_heard(link.id, link.since)
+                or link.since == self._now - 1,
                 link.epoch.leader != leader,
                 link.mutual,
-                link.tag * ours % LARGEST_ID,
+                link.pair,
                 link.id,
             )
             for link in links

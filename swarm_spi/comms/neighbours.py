@@ -16,6 +16,9 @@ from swarm_spi.comms.link import Link
 from swarm_spi.comms.packet import Packet
 from swarm_spi.comms.timeouts import Outages, suspect_timeout_for
 
+#: A link's quality is its share of ticks with a beacon, over about the last 30.
+QUALITY_DECAY = 1 - 1 / 30
+_QUALITY_GAIN = 1 - QUALITY_DECAY
 #: Churn counts the neighbours lost in about the last 300 ticks, a minute at 5 Hz.
 CHURN_DECAY = 1 - 1 / 300
 #: Churn above this means that more than one neighbour has left lately.
@@ -65,31 +68,43 @@ class NeighbourTable:
         #: The links to the robots that this one hears, and to those that also hear it.
         self.heard: list[Link] = []
         self.mutual: list[Link] = []
+        #: The tags of ``heard``, for the beacon. It stays the same object until they change.
+        self.heard_tags: tuple[int, ...] = ()
         self.duplicates = DuplicateIdDetector()
         self.aside = False  # whether another robot has the better claim to this one's id
         self.dropped: Counter[Drop] = Counter()
 
     def receive(self, beacon: Beacon, packet: Packet | None = None) -> None:
-        link = self._links.get(beacon.id)
-        term, heard, _ = beacon.summary or beacon.summarise()
-        if term > self._highest_term:
+        """This runs for each neighbour on each tick, so its usual path makes no other call."""
+        link, now = self._links.get(beacon.id), self.now
+        if (term := beacon.highest_term) > self._highest_term:
             self.dropped[Drop.ABSURD] += 1
             # The bound gives way slowly, so a swarm that really is far ahead can still be joined.
-            self._highest_term += LARGEST_JUMP * (term < math.inf and self.tag in heard)
-        elif link is None or link.beacon.boot != beacon.boot:
+            self._highest_term += LARGEST_JUMP * (term < math.inf and beacon.lists(self.tag))
+            return
+        if link is None or (last := link.beacon).boot != beacon.boot:
             if drop := self._open_link(beacon, packet, link):
                 self.dropped[drop] += 1
-        elif not 0 < (ahead := beacon.counter - link.beacon.counter) < LARGEST_JUMP:
+            return
+        if not 0 < (ahead := beacon.counter - last.counter) < LARGEST_JUMP:
             self.dropped[Drop.STALE if ahead <= 0 else Drop.ABSURD] += 1
-        else:
-            now = self.now
-            if now - link.heard_at == 1:
-                self._outages.beacons += 1
-            else:
-                self._outages.note(now - link.heard_at)
-            link.update(beacon, packet, now, self.tag)
-            if beacon.duplicate:
-                self.duplicates.learn((beacon.duplicate, beacon.duplicate_boot), now)
+            return
+        if (silent := now - link.heard_at) == 1:
+            self._outages.beacons += 1.0
+            link.quality = link.quality * QUALITY_DECAY + _QUALITY_GAIN
+        elif silent:
+            self._outages.note_outage(silent - 1)
+            link.quality = link.quality * QUALITY_DECAY**silent + _QUALITY_GAIN
+        if (epoch := beacon.label[0]) is not link.epoch and epoch != link.epoch:
+            link.take_epoch(beacon)
+            link.news_at = now
+        elif beacon.sequence != last.sequence:
+            link.news_at = now
+        if beacon.heard is not last.heard:
+            link.mutual = beacon.lists(self.tag)
+        if beacon.duplicate:
+            self.duplicates.learn((beacon.duplicate, beacon.duplicate_boot), now)
+        link.beacon, link.packet, link.heard_at = beacon, packet, now
 
     def tick(self, epoch: Epoch, parent: Link | None) -> None:
         """Age the links. The robot's epoch and parent decide what is absurd and what is kept."""
@@ -101,11 +116,15 @@ class NeighbourTable:
         if epoch.term + LARGEST_JUMP > self._highest_term:
             self._highest_term = epoch.term + LARGEST_JUMP
         self._eviction.tick(now, epoch.leader, parent)
-        self.heard = [link for link in self._links.values() if now - link.heard_at <= timeout]
+        before, oldest = self.heard, now - timeout
+        self.heard = [link for link in self._links.values() if link.heard_at >= oldest]
         if len(self.heard) < len(self._links):
             self._review_silent_links()
-        self.duplicates.forget(now)
-        self.aside = (self.id, self.boot) in self.duplicates.aside
+        if self.heard != before:
+            self.heard_tags = tuple([link.tag for link in self.heard])
+        if self.duplicates.has_signs:
+            self.duplicates.forget(now)
+            self.aside = (self.id, self.boot) in self.duplicates.aside
         self.mutual = [] if self.aside else [link for link in self.heard if link.mutual]
 
     def tick_without_election(self) -> Beacon:
@@ -120,7 +139,7 @@ class NeighbourTable:
             leader_boot=self.boot,
             duplicate=duplicate,
             duplicate_boot=duplicate_boot,
-            heard=() if self.aside else tuple([link.tag for link in self.heard]),
+            heard=() if self.aside else self.heard_tags,
         )
 
     @property
@@ -213,8 +232,7 @@ class NeighbourTable:
             known = present.beacon
             if drop := self._arbitrate(beacon, known.boot, known.counter, present.heard_at):
                 return drop
-        link = self._links[beacon.id] = Link(beacon, self.now, self._outages.quality())
-        link.update(beacon, packet, self.now, self.tag)
+        self._links[beacon.id] = Link(beacon, packet, self.now, self._outages.quality(), self.tag)
         return None
 
     def _arbitrate(self, beacon: Beacon, boot: int, counter: int, heard_at: int) -> Drop | None:

@@ -2,16 +2,17 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain, product
 from typing import Generic, TypeVar
 
 from swarm_spi.common.errors import SettingError
+from swarm_spi.comms.reach import within_reach
 from swarm_spi.settings import setting
 
 Message = TypeVar("Message")
-Square = tuple[float, float]
+#: A sender's id and its position.
+Origin = tuple[int, float, float]
 
 #: Senders need not be placed, so what is remembered about them needs a bound of its own.
 MOST_REMEMBERED = 100_000
@@ -57,11 +58,11 @@ class Radio(Generic[Message]):
         self._seed = seed
         self._random = random.Random(seed)
         self._now = 0
-        self._positions: dict[int, complex] = {}
-        # Squares as wide as the range: whoever hears a sender is in the nine around it.
-        self._squares: dict[Square, set[int]] = defaultdict(set)
-        self._around: dict[Square, list[int]] = {}
-        self._audiences: dict[tuple[int, float, float], list[int]] = {}
+        self._positions: dict[int, tuple[float, float]] = {}
+        #: What has been sent since anything changed. Its audiences are then found all at once.
+        self._origins: list[Origin] = []
+        self._messages: list[Message] = []
+        self._audiences: dict[Origin, list[int]] = {}
         self._outages: dict[tuple[int, int], tuple[int, bool]] = {}
         #: By tick of arrival, then by receiver.
         self._due: dict[int, dict[int, list[Message]]] = defaultdict(lambda: defaultdict(list))
@@ -69,52 +70,33 @@ class Radio(Generic[Message]):
 
     def place(self, robot_id: int, x: float, y: float) -> None:
         """A receiver is now here."""
-        before, here = self._positions.get(robot_id), complex(x, y)
-        if before != here:
-            if before is None or self._square(before) != self._square(here):
-                self.remove(robot_id)
-                self._members(here).add(robot_id)
-            self._positions[robot_id] = here
+        if self._positions.get(robot_id) != (x, y):
+            self._dispatch()
+            self._positions[robot_id] = x, y
             self._audiences.clear()
 
     def remove(self, robot_id: int) -> None:
         """A receiver hears nothing more, not even what is on its way."""
-        if (position := self._positions.pop(robot_id, None)) is not None:
-            members = self._members(position)
-            members.remove(robot_id)
-            if not members:
-                del self._squares[self._square(position)]
+        self._dispatch()
+        if self._positions.pop(robot_id, None):
             self._audiences.clear()
 
     def split(self, side: Callable[[int], object] | None) -> None:
         """Only robots whose ids give the same ``side`` hear each other. None heals."""
+        self._dispatch()
         self._side = side
 
     def send(self, sender_id: int, x: float, y: float, message: Message) -> None:
         """Broadcast from a position. With no delay, the next ``deliver`` brings it."""
-        settings, chance = self.settings, self._random.random
-        receivers = self._audience(sender_id, x, y)
-        if side := self._side:
-            receivers = [r for r in receivers if side(r) == side(sender_id)]
-        if settings.burst and 0 < settings.loss < 1:
-            receivers = [r for r in receivers if not self._in_outage(sender_id, r)]
-        elif settings.loss:
-            receivers = [r for r in receivers if chance() >= settings.loss]
-        if settings.duplicates:
-            receivers = receivers + [r for r in receivers if chance() < settings.duplicates]
-        if settings.delay:
-            for r in receivers:
-                self._due[self._now + int(chance() * (settings.delay + 1))][r].append(message)
-        else:
-            inboxes = self._due[self._now]
-            for r in receivers:
-                inboxes[r].append(message)
+        self._origins.append((sender_id, x, y))
+        self._messages.append(message)
 
     def deliver(self) -> dict[int, list[Message]]:
         """End a tick: what has arrived, by the id of its receiver."""
+        self._dispatch()
         arrived = self._due.pop(self._now, {})
         self._now += 1
-        for memory in (self._audiences, self._around, self._outages):
+        for memory in (self._audiences, self._outages):
             if len(memory) > MOST_REMEMBERED:
                 memory.clear()
         return {r: messages for r, messages in arrived.items() if r in self._positions}
@@ -125,27 +107,45 @@ class Radio(Generic[Message]):
         half = self.settings.one_way / 2
         return draw < half if sender < receiver else draw >= 1 - half
 
-    def _square(self, point: complex) -> Square:
-        return point.real // self.settings.range, point.imag // self.settings.range
+    def _dispatch(self) -> None:
+        """Put what has been sent into the inboxes of those that will get it."""
+        if not self._origins:
+            return
+        origins, messages, self._origins, self._messages = self._origins, self._messages, [], []
+        settings, chance, inboxes = self.settings, self._random.random, self._due[self._now]
+        is_faulty = self._side or settings.loss or settings.duplicates
+        audiences = self._audiences_of(origins)
+        for origin, message, receivers in zip(origins, messages, audiences, strict=True):
+            if is_faulty:
+                receivers = self._after_faults(origin[0], receivers)
+            if settings.delay:
+                for r in receivers:
+                    self._due[self._now + int(chance() * (settings.delay + 1))][r].append(message)
+            else:
+                for r in receivers:
+                    inboxes[r].append(message)
 
-    def _members(self, point: complex) -> set[int]:
-        """The receivers in the point's square, for the caller to change."""
-        for square in _nine_around(*self._square(point)):
-            self._around.pop(square, None)
-        return self._squares[self._square(point)]
+    def _audiences_of(self, origins: list[Origin]) -> list[list[int]]:
+        known = self._audiences
+        if new := list({origin for origin in origins if origin not in known}):
+            audiences = within_reach(new, self._positions, self.settings.range)
+            for origin, audience in zip(new, audiences, strict=True):
+                if self.settings.one_way:
+                    audience = [r for r in audience if not self.is_deaf(origin[0], r)]
+                known[origin] = audience
+        return [known[origin] for origin in origins]
 
-    def _audience(self, sender: int, x: float, y: float) -> list[int]:
-        audience = self._audiences.get((sender, x, y))
-        if audience is None:
-            here, reach, at = complex(x, y), self.settings.range, self._positions
-            if (near := self._around.get(square := self._square(here))) is None:
-                members = (self._squares.get(other, ()) for other in _nine_around(*square))
-                near = self._around[square] = sorted(chain(*members))
-            audience = [r for r in near if abs(at[r] - here) <= reach and r != sender]
-            if self.settings.one_way:
-                audience = [r for r in audience if not self.is_deaf(sender, r)]
-            self._audiences[sender, x, y] = audience
-        return audience
+    def _after_faults(self, sender: int, receivers: list[int]) -> list[int]:
+        settings, chance = self.settings, self._random.random
+        if side := self._side:
+            receivers = [r for r in receivers if side(r) == side(sender)]
+        if settings.burst and 0 < settings.loss < 1:
+            receivers = [r for r in receivers if not self._in_outage(sender, r)]
+        elif settings.loss:
+            receivers = [r for r in receivers if chance() >= settings.loss]
+        if settings.duplicates:
+            receivers = receivers + [r for r in receivers if chance() < settings.duplicates]
+        return receivers
 
     def _in_outage(self, sender: int, receiver: int) -> bool:
         """Gilbert's two-state channel, advanced by the ticks since the link was last used."""
@@ -158,7 +158,3 @@ class Radio(Generic[Message]):
         out = self._random.random() < chance
         self._outages[sender, receiver] = (self._now, out)
         return out
-
-
-def _nine_around(column: float, row: float) -> Iterable[Square]:
-    return product((column - 1, column, column + 1), (row - 1, row, row + 1))

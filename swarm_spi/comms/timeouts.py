@@ -24,9 +24,9 @@ POOR_QUALITY = 2 / 3
 
 def _timeout_for(start: float, persist: float) -> int:
     """The timeout for outages that ``start`` and then ``persist`` with these chances per tick."""
-    justified = MIN_TIMEOUT_TICKS + int(TICKS_PER_OUTAGE_SHARE * start)
-    if justified == MIN_TIMEOUT_TICKS:
-        return justified
+    if (extra := TICKS_PER_OUTAGE_SHARE * start) < 1.0:
+        return MIN_TIMEOUT_TICKS
+    justified = MIN_TIMEOUT_TICKS + int(extra)
     unlikely = 2 + int(math.log(FALSE_ALARM / start, persist))
     return max(MIN_TIMEOUT_TICKS, min(unlikely, justified, MAX_TIMEOUT_TICKS))
 
@@ -44,13 +44,11 @@ class Outages:
         self._outages = 0.0
         self._missed = 0.0
 
-    def note(self, ticks: int) -> None:
-        """A link brought a beacon this many ticks after its last."""
-        if ticks:
-            self.beacons += 1
-            if ticks > 1:
-                self._outages += 1
-                self._missed += ticks - 1
+    def note_outage(self, missed: int) -> None:
+        """A link brought a beacon after missing this many."""
+        self.beacons += 1
+        self._outages += 1
+        self._missed += missed
 
     def quality(self, prior: int = 1) -> float:
         """The share of ticks in which a typical link brings a beacon, after ``prior`` good ones."""

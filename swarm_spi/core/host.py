@@ -31,6 +31,8 @@ from swarm_spi.scenario import RobotSpec, Scenario
 
 #: More objects than a robot makes and lets go of in a step.
 OBJECTS_PER_ROBOT = 500
+#: About as many robots as fit a processor core's cache, with their packets.
+ROBOTS_IN_CACHE = 150
 
 
 class Body(Protocol):
@@ -94,9 +96,12 @@ class Host:
         robots = [robot for robot in self.live.values() if robot.pose]
         on_air = robots if self._scenario.uses_radio else []
         arrived = self._radio.deliver()
+        beacons = {}
+        for robot in self._by_area(on_air):
+            robot.receive(arrived.pop(robot.id, ()))
+            beacons[robot.id] = robot.beacon()
         for robot in on_air:
-            robot.receive(arrived.get(robot.id, ()))
-            transmit(robot.beacon())
+            transmit(beacons[robot.id])
         supervised = []
         for robot in robots:
             if robot.failure or body.is_paused(robot.id):
@@ -171,6 +176,13 @@ class Host:
         if self._watchdog and self.robots[robot_id].is_stepping:
             self._watchdog.run((), None)
         return saved_state.capture(self.robots[robot_id])
+
+    def _by_area(self, robots: list[Robot]) -> list[Robot]:
+        """Neighbours read the same packets, which is faster while those are still in the cache."""
+        if len(robots) <= ROBOTS_IN_CACHE:
+            return robots
+        width = 3 * self._scenario.radio.range
+        return sorted(robots, key=lambda r: (r.view.pose.x // width, r.view.pose.y))
 
     def _boot(self, scenario: Scenario, spec: RobotSpec) -> Robot:
         return Robot(scenario, spec, make_controller(scenario, spec), self._boots.getrandbits(32))

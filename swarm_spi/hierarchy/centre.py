@@ -7,14 +7,13 @@ counts once however many paths it arrives by.
 """
 
 import math
-from functools import lru_cache
 
+from swarm_spi.comms.beacon import SET_BYTES
 from swarm_spi.comms.link import Link
 from swarm_spi.comms.neighbours import NeighbourTable
 
-#: Enough to count a few hundred robots within a few percent, in 32 bytes.
-BITS = 256
-BYTES = BITS // 8
+#: Enough to count a few hundred robots within a few percent.
+BITS = 8 * SET_BYTES
 #: A takeover must lower the mean distance to the leader by this much for each hop that the lead
 #: moves. That outweighs a robot counted twice, and still leaves the leader close to the best.
 MARGIN = 0.1
@@ -30,11 +29,6 @@ LONGEST_WAIT_TICKS = 600
 
 #: About how many robots it takes to set so many bits (linear counting).
 _ROBOTS = [-BITS * math.log(1 - min(bits, BITS - 1) / BITS) for bits in range(BITS + 1)]
-
-
-@lru_cache(maxsize=4096)
-def _bits(weight: bytes) -> int:
-    return int.from_bytes(weight[:BYTES], "little")
 
 
 def _least_gain(size: int) -> float:
@@ -55,6 +49,7 @@ class Centre:
         """Forget the weights, which hold for one leader only."""
         self.behind = self.beside = b""
         self.distance = self.gain = self._ticks_best = 0
+        self._inputs: tuple[int, int, int, int, bool] | None = None
 
     def weigh(self, group: list[Link], depth: int, size: int, may_lead: bool) -> None:
         """Gather the weights of the neighbours in the ``group``, and work out the gain."""
@@ -67,20 +62,26 @@ class Centre:
         for link in group:
             beacon = link.beacon
             if beacon.distance > distance:
-                behind |= _bits(beacon.behind)
-                beside |= _bits(beacon.beside)
+                behind |= beacon.behind_bits
+                beside |= beacon.beside_bits
             elif beacon.distance == distance:
-                beside |= _bits(beacon.behind)
-        beside |= behind
+                beside |= beacon.behind_bits
+        if (inputs := (behind, beside, distance, size, may_lead)) != self._inputs:
+            self._inputs = inputs
+            self._work_out_gain(behind, beside | behind, distance, size, may_lead)
+        self._ticks_best = self._ticks_best + 1 if self.gain and self._is_best(group) else 0
+
+    def _work_out_gain(
+        self, behind: int, beside: int, distance: int, size: int, may_lead: bool
+    ) -> None:
         self.distance = distance
-        self.behind = behind.to_bytes(BYTES, "little")
-        self.beside = beside.to_bytes(BYTES, "little")
+        self.behind = behind.to_bytes(SET_BYTES, "little")
+        self.beside = beside.to_bytes(SET_BYTES, "little")
         # Were this robot to lead, those behind it would be `distance` hops nearer to the leader,
         # those beside it at least `distance - 1` nearer, and the rest at most `distance` further.
         near = _ROBOTS[beside.bit_count()]
         saved = 2 * near - size - (near - _ROBOTS[behind.bit_count()]) / distance
         self.gain = round(saved) if may_lead and saved > 0 and saved > _least_gain(size) else 0
-        self._ticks_best = self._ticks_best + 1 if self.gain and self._is_best(group) else 0
 
     def is_due(self) -> bool:
         """Whether this robot has been better placed than the leader for long enough."""

@@ -197,16 +197,18 @@ class Member:
         """Take in what flows up the tree: children, their weights and their rivals."""
         selector, table = self._selector, self.neighbour_table
         group, tag = selector.group, table.tag
-        self._group, candidates, weight, rival = [], [], 1, selector.rival
+        same_group, candidates, weight, rival = [], [], 1, selector.rival
         for link in table.mutual:
             if link.group == group:
-                self._group.append(link)
+                same_group.append(link)
             if link.beacon.parent == tag:
                 candidates.append(link)
                 if link.group == group and table.now - link.heard_at <= table.suspect_timeout:
                     weight += link.beacon.weight
-                    rival = max(rival, link.beacon.rival)
-        self._weight = min(weight, LARGEST_GROUP)
+                    if link.beacon.rival > rival:
+                        rival = link.beacon.rival
+        self._group = same_group
+        self._weight = weight if weight < LARGEST_GROUP else LARGEST_GROUP
         self._rival = rival if rival > selector.epoch.term else 0
         attached = selector.is_admitted_by(selector.parent) if selector.parent else selector.leading
         self._admission.assign(candidates, selector.leading, attached, table.timeout)
@@ -227,17 +229,20 @@ class Member:
     def _beacon(self) -> Beacon:
         table, selector, centre = self.neighbour_table, self._selector, self._centre
         admitted = self._admission.children if self.settings.links else []
-        heard = dict.fromkeys(admitted + table.heard) if admitted else table.heard
+        heard = table.heard_tags
+        if admitted:
+            heard = tuple([link.tag for link in dict.fromkeys(admitted + table.heard)])
+        term, rank, leader, leader_boot = selector.epoch
         duplicate, duplicate_boot = table.duplicates.report(table.now)
         # In the order of its fields, since naming so many takes as long as the rest of building it.
         return Beacon(
-            selector.epoch.term,
+            term,
             self._rival,
             self.id,
             self.boot,
             table.now % 2**32,
-            selector.epoch.leader,
-            selector.epoch.boot,
+            leader,
+            leader_boot,
             selector.sequence,
             selector.parent.tag if selector.parent else 0,
             duplicate,
@@ -247,11 +252,11 @@ class Member:
             self._weight,
             self._estimator.size,
             centre.gain,
-            selector.epoch.rank,
+            rank,
             len(admitted),
             self._admission.room,
             self._estimator.counted,
-            () if table.aside else tuple([link.tag for link in heard]),
+            () if table.aside else heard,
             centre.behind,
             centre.beside,
         )

@@ -30,6 +30,15 @@ def _nearest_of_the_good(links: list[Link], present: Link | None) -> Link | None
     return nearest
 
 
+def _is_unrivalled(present: Link, links: list[Link]) -> bool:
+    """Whether it is the nearest of the good among any of these links, as it is on most ticks."""
+    hops, robot = present.beacon.hops, present.id
+    for link in links:
+        if link.beacon.hops < hops + (link.id > robot):
+            return False
+    return present.quality >= GOOD_TO_KEEP
+
+
 class ParentSelector:
     """A robot's label and parent. The label never falls, and the parent's is always higher."""
 
@@ -58,11 +67,12 @@ class ParentSelector:
         self.ticks_without_news += 1
         self.rival = 0
         label: Label = (self.epoch, self.sequence, -self.hops)
-        offers, contested = [], self.leading
+        offers, contested, group = [], self.leading, self.group
         for link in self._table.mutual:
-            if link.label > label:
+            if link.beacon.label > label:
                 offers.append(link)
-                contested = contested or link.group != self.group
+                if link.group != group:
+                    contested = True
         if offers and contested:
             offers = self._of_best_group(offers, estimator)
         if not offers:
@@ -70,10 +80,10 @@ class ParentSelector:
             return
         present = self.parent if self.parent in offers else None
         wanted = self._preferred(offers[0].group, present) or present
-        if wanted and wanted.label > label:
+        if wanted and wanted.beacon.label > label:
             self._take(wanted)
         elif not present:
-            self._take(max(offers, key=lambda link: (link.label, link.id)))
+            self._take(max(offers, key=lambda link: (link.beacon.label, link.id)))
         # Otherwise a better parent's news lags behind ours. Our label waits for it to catch up.
 
     def is_admitted_by(self, link: Link) -> bool:
@@ -96,7 +106,7 @@ class ParentSelector:
         offers = [link for link in offers if link.epoch.leader != self._id or link.group == tag]
         groups: list[Beacon | SizeEstimator] = [estimator] if self.leading else []
         groups += [link.beacon for link in offers]
-        for best in sorted(offers, key=lambda link: link.label, reverse=True):
+        for best in sorted(offers, key=lambda link: link.beacon.label, reverse=True):
             # Only a corrupt beacon names us as the leader with a label above our own.
             if best.group != tag and (
                 best.group == self.group or not any(outnumbers(g, best.beacon) for g in groups)
@@ -114,6 +124,8 @@ class ParentSelector:
         if admitting and group == self.group and is_settling:
             return admitting
         healthy = [present] if present and self._is_healthy(present) else []
+        if healthy and not self._limited and _is_unrivalled(healthy[0], table.mutual):
+            return present
         # Another parent must have just brought news, unless the present one has not admitted us.
         recently = suspect_timeout if present and not admitting else 1
         for link in table.mutual:

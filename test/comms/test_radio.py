@@ -1,4 +1,5 @@
 import math
+import random
 from collections import Counter
 from itertools import groupby, permutations
 from statistics import mean
@@ -44,6 +45,23 @@ def test_exactly_the_others_in_range_hear_a_sender_wherever_they_move(before, af
         pairs = permutations(places, 2)
         near = {(a, b) for a, b in pairs if math.dist(places[a], places[b]) <= 5}
         assert heard(radio, places) == near
+
+
+@pytest.mark.parametrize(("width", "height"), [(60, 6), (6, 60), (20, 20)])
+def test_range_is_exact_in_a_swarm_of_several_strips(width, height):
+    rng = random.Random(0)
+    places = {robot: (rng.randrange(width), rng.randrange(height)) for robot in range(1, 201)}
+    near = {(a, b) for a, b in permutations(places, 2) if math.dist(places[a], places[b]) <= 5}
+    assert heard(Radio(RadioSettings(range=5.0), 0), places) == near
+
+
+def test_a_message_reaches_those_that_were_in_range_when_it_was_sent():
+    radio = Radio(RadioSettings(range=5.0), 0)
+    radio.place(2, 1.0, 0.0)
+    radio.send(1, 0.0, 0.0, "hello")
+    radio.place(2, 9.0, 0.0)
+    radio.place(3, 1.0, 0.0)
+    assert radio.deliver() == {2: ["hello"]}
 
 
 def test_a_clean_radio_delivers_everything_once_and_at_once():
