@@ -101,25 +101,31 @@ def watch(feed, seconds, pause):
     inspector.resize(inspector.sizeHint())
     inspector.show()
     inspector.timer.stop()
-    updates, others, memory = [], [], []
+    updates, polls, memory = [], [0.0], []
     while not inspector.views.scene:
         inspector.poll()
         time.sleep(pause)
     app.processEvents()
     began = time.monotonic(), time.process_time()
     while len(memory) < 6:
-        shown, before = inspector.views.scene, time.thread_time()
+        shown, on_map, before = inspector.views.scene, inspector.views.map.scene, time.thread_time()
         inspector.poll()
         app.processEvents()
         cost = 1000 * (time.thread_time() - before)
-        (others if inspector.views.scene is shown else updates).append(cost)
+        polls.append(cost)
+        if inspector.views.map.scene is not on_map:
+            # With a large swarm, the poll before drew the trees, and this one also took messages.
+            updates.append(cost + polls[-2] if inspector.views.scene is shown else cost)
         if shown.frame.time - inspector.history.at(0).time > (len(memory) + 1) * seconds / 6:
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             memory.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
         time.sleep(pause)
     print(f"memory after each sixth of {seconds} s, MB:", *(f"{size:.0f}" for size in memory))
     if pause:
-        for name, costs in ("updates of every view", updates), ("polls between them", others):
+        for name, costs in (
+            ("turns of the window", polls[1:]),
+            ("all the turns of one frame", updates),
+        ):
             high = quantiles(costs, n=100, method="inclusive")[98]
             print(
                 f"{name}, CPU ms: median {median(costs):.1f}, 99% {high:.1f}, most {max(costs):.1f}"

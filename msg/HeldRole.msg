@@ -18,3 +18,4 @@ string<=160[<=16] plan          # the subordinates, in the order of its own pres
 uint32 step                     # how many of those have reported success
 uint32 request                  # the number of the superior's attempt that `state` is about
 uint32 hops                     # the radio distance to the superior's holder
+uint32 attempt                  # the number of its own present attempt; a lower `request` is out of date

@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.text import Text
 
 from swarm_spi.cli import terminal
+from swarm_spi.cli.role_table import role_lines
 from swarm_spi.common.files import naming
 from swarm_spi.common.interruption import interruption
 from swarm_spi.comms.json_values import to_json
@@ -84,7 +85,7 @@ def _table(frame: Frame) -> TableCopy | None:
 
 def _lines(root: str, frame: Frame, roster: Roster, width: int | None) -> list[Text]:
     heading = Text.assemble((words.swarm_name(root), "bold"), "  ", words.summary(frame))
-    lines = [heading, *terminal.forest(frame.snapshot, width)]
+    lines = [heading, *role_lines(frame.snapshot, width), *terminal.forest(frame.snapshot, width)]
     if copy := _table(frame):
         others = [entry for entry in copy.entries() if not is_job_key(entry[0])]
         entries = terminal.TextTable("key", "value")

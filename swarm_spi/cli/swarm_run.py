@@ -9,6 +9,7 @@ from rich.text import Text
 
 from swarm_spi.cli import terminal
 from swarm_spi.cli.progress import Display, with_bar
+from swarm_spi.cli.role_table import role_lines
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.text import counted, plain
 from swarm_spi.core.results import Result
@@ -60,7 +61,8 @@ class SwarmRun:
 
     def summary(self) -> Iterator[Text]:
         if (last := self._last) and last.arena:
-            yield from terminal.forest(last, terminal.console().width)
+            width = terminal.console().width
+            yield from role_lines(last, width) + terminal.forest(last, width)
             yield Text("; ".join(self._totals(last, last.arena)) + ".", "bold")
 
     @contextmanager
@@ -100,7 +102,7 @@ class SwarmRun:
         if snapshot.arena and snapshot.has_rewards:
             episodes = snapshot.arena.episodes[: step // EPISODE][-30:]
             state.append("  " + terminal.sparkline(episodes), "green")
-        rows, room = terminal.forest(snapshot), max(1, height - 4)
+        rows, room = role_lines(snapshot) + terminal.forest(snapshot), max(1, height - 4)
         if len(rows) > room:
             rows[room - 1 :] = [Text(f"… and {len(rows) - room + 1} more", "dim")]
         return Group(heading, state, Text(), *rows)

@@ -1,6 +1,8 @@
-"""The hierarchy in Graphviz's DOT language."""
+"""The radio tree and the roles in Graphviz's DOT language."""
 
-from swarm_spi.inspector import words
+from collections.abc import Iterator
+
+from swarm_spi.inspector import role_words, words
 from swarm_spi.inspector.frame import Frame
 
 # Graphviz reads backslash escapes and HTML entities even in a quoted label.
@@ -27,7 +29,20 @@ def to_dot(frame: Frame) -> str:
         f"{one} -> {other} [dir=none, style=dotted, color=gray70, constraint=false]"
         for one, other in frame.pruned_links() or ()
     ]
+    lines += _roles(frame)
     return "digraph swarm {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _roles(frame: Frame) -> Iterator[str]:
+    for number, group in enumerate(frame.role_groups):
+        yield f'subgraph cluster_roles{number} {{label="Roles"; fontname="sans"}}'
+        for place, row in enumerate(group.rows):
+            label = _label(row.name, role_words.holders(row, frame.name), role_words.plan(row))
+            node = f"role{number}_{place}"
+            yield f"subgraph cluster_roles{number} {{{node} [label={label}]}}"
+            if row.superior is not None:
+                label = _label(role_words.state(row))
+                yield f"role{number}_{row.superior} -> {node} [label={label}]"
 
 
 def _label(*lines: str) -> str:

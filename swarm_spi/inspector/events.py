@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from swarm_spi.common.text import counted
+from swarm_spi.common.text import counted, plain
 from swarm_spi.core.listener import SILENCE
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.words import amount, listed
@@ -57,16 +57,19 @@ class EventDetector:
         self._joined_late = self._roots_changed = False
         #: By robot and kind: its role or reason to stop, since when, and the one last reported.
         self._texts: dict[tuple[int, Kind], tuple[str, float, str]] = {}
+        #: The subordinates of each role, held in the largest group.
+        self._subordinates: dict[str, set[str]] = {}
 
     def add(self, frame: Frame) -> list[Event]:
         logged = []
         if self._last and restarted(self._last, frame):
             logged.append((Kind.RUN, 0, "A new run began"))
-            self._last, self._logged = None, {}
+            self._last, self._logged, self._subordinates = None, {}, {}
         if not (self._last and self._last.robots):
             self._joined_late = frame.step > LATE_STEP
         changes = [*_silences_and_arrivals(self._last, frame), *self._lasting_changes(frame)]
         logged += [*_one_line_each(changes, frame), *self._regroupings(frame)]
+        logged += self._growth(frame)
         if frame.finished and self._last and not self._last.finished:
             score = f" at {amount(frame.reward)} per robot" if frame.has_rewards else ""
             logged.append((Kind.RUN, 0, f"Ended{score}"))
@@ -84,6 +87,18 @@ class EventDetector:
                     if text:
                         yield kind, robot.id, f": {text}"
                 self._texts[robot.id, kind] = text, since, logged
+
+    def _growth(self, frame: Frame) -> Iterator[Change]:
+        """Roles that have been added to the hierarchy or dropped from it."""
+        robots = frame.role_groups[0].robots if frame.role_groups else ()
+        held = {role.name: (robot.id, role) for robot in robots for role in robot.roles}
+        before = self._subordinates
+        self._subordinates = {name: set(role.subordinates) for name, (_, role) in held.items()}
+        for name, now in self._subordinates.items():
+            was = before.get(name, now)
+            for verb, roles in ("gains", now - was), ("drops", was - now):
+                if roles:
+                    yield Kind.ROLE, held[name][0], plain(f"{name} {verb} {listed(sorted(roles))}")
 
     def _regroupings(self, frame: Frame) -> list[Change]:
         leaders = {

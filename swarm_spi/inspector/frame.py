@@ -11,6 +11,7 @@ from swarm_spi.common.text import plain
 from swarm_spi.core.listings import Listings, RuleRequest, RuleTable, TableCopy
 from swarm_spi.core.status import ArenaState, Snapshot, Status
 from swarm_spi.geometry import Pose
+from swarm_spi.inspector.role_rows import RoleGroup, role_groups
 from swarm_spi.jobs.outcomes import Outcome
 
 #: Any number beyond this is nonsense from the network, and would overflow Qt's coordinates.
@@ -53,6 +54,15 @@ class Frame:
     @cached_property
     def parents(self) -> dict[int, int]:
         return {child: parent for parent, below in self.children.items() for child in below}
+
+    @cached_property
+    def uplinks(self) -> dict[int, float | None]:
+        """For each robot that has a parent, the share of the parent's beacons that it hears."""
+        return {i: self.quality(i, parent) for i, parent in self.parents.items() if parent}
+
+    @cached_property
+    def role_groups(self) -> list[RoleGroup]:
+        return role_groups(self.snapshot)
 
     @cached_property
     def step(self) -> int:
@@ -133,7 +143,8 @@ class Frame:
     def quality(self, robot: int, neighbour: int) -> float | None:
         """The share of the neighbour's beacons that the robot hears."""
         status = self.robots[robot]
-        return dict(zip(status.neighbours, status.quality, strict=False)).get(neighbour)
+        rated = status.neighbours[: len(status.quality)]
+        return status.quality[rated.index(neighbour)] if neighbour in rated else None
 
     def pruned(self, robot: int) -> Iterator[int]:
         """The robot's live neighbours that are neither its parent nor its children."""

@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import replace
 from itertools import islice
 
+from swarm_spi.common.text import plain
 from swarm_spi.core.listings import TableCopy
 from swarm_spi.inspector.events import Event, EventDetector, restarted
 from swarm_spi.inspector.frame import Frame
@@ -34,7 +35,7 @@ class History:
         #: Every role so far, in order of appearance.
         self.roles: list[str] = []
         #: What any frame so far has had, so that the views for them do not come and go.
-        self.has_rewards = self.has_reports = self.has_table = False
+        self.has_rewards = self.has_reports = self.has_table = self.has_roles = False
         #: The times at which runs began.
         self._starts: deque[float] = deque(maxlen=MOST_EVENTS)
 
@@ -49,7 +50,9 @@ class History:
     def add(self, frame: Frame) -> None:
         if self.latest is None or restarted(self.latest, frame):
             self._starts.append(frame.time)
-        new = {robot.role_name for robot in frame.snapshot.robots} - {"", *self.roles}
+        held = {plain(role.name) for robot in frame.snapshot.robots for role in robot.roles}
+        new = held.union(robot.role_name for robot in frame.snapshot.robots) - {"", *self.roles}
+        self.has_roles |= bool(held)
         self.roles += sorted(new)[: MOST_ROLES - len(self.roles)]
         self.has_rewards = self.has_rewards or frame.has_rewards
         self.has_reports |= any(robot.reports for robot in frame.snapshot.robots)
@@ -97,6 +100,7 @@ def _weight(frame: Frame) -> int:
     return (
         FRAME_OVERHEAD
         + len(robots)
+        + sum(len(robot.roles) for robot in robots)
         + sum(len(items.columns) for items in kinds) // ITEMS_PER_STATUS
         + reports // REPORT_BYTES_PER_STATUS
         + max((len(copy.rows) for copy in copies), default=0) // ENTRIES_PER_STATUS

@@ -1,14 +1,16 @@
 """Gives each robot a cell of a grid, so that labels cannot overlap.
 
 Each group is a tree, drawn downwards. Where that would be too wide, a robot's childless children
-hang in stacks, and then its small branches too, indented like folders. A small change is patched in
-with no other robot moving; after a large one, or many small ones, the layout is made afresh.
+hang in stacks, and then its small branches too, indented like folders. Where it would be too deep,
+it is folded: its lower levels go on in another block beside it. A small change is patched in with
+no other robot moving; after a large one, or many small ones, the layout is made afresh.
 """
 
 import math
 from collections import defaultdict
 from copy import copy
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from swarm_spi.inspector.frame import Frame
 
@@ -20,11 +22,14 @@ STYLES = (
     *((rows, 1) for rows in (1, 2, 3, 4)),
     *((n, n) for n in (4, 6, 8, 10, 12, 14, 16, 20, 30)),
 )
+#: The styles to try for a folded tree.
+FOLDED_STYLES = (1, 1), (3, 1)
 #: In a stack, a child stands this many columns to the right of its parent.
 INDENT = 0.25
 
 #: Column and row. Columns may be fractions.
 Cell = tuple[float, int]
+Children = dict[int, list[int]]
 
 
 @dataclass
@@ -40,15 +45,31 @@ class Block:
     #: The block's own corner, in the cells of the whole layout.
     left: float = 0.0
     top: float = 0.0
+    #: For a later part of a folded tree, the robot whose children head it.
+    below: int = 0
+
+
+class _Shape(NamedTuple):
+    """For each robot, its level, with a root at 1; and the robots in its branch, with itself."""
+
+    depths: dict[int, int]
+    sizes: dict[int, int]
 
 
 class Layout:
     def __init__(
-        self, frame: Frame, columns: float, rows: float, heading: float, enough: float = 1.0
+        self,
+        frame: Frame,
+        columns: float,
+        rows: float,
+        heading: float,
+        enough: float = 1.0,
+        fold_below: float = 0.0,
     ) -> None:
         """The first style that fits so many cells at the scale ``enough``, or else the best.
 
-        The heading of a block takes ``heading`` rows.
+        The heading of a block takes ``heading`` rows. Deep trees are folded if the scale would
+        otherwise be less than ``fold_below``.
         """
         self._space = columns, rows
         #: The cells that are in sight at the scale chosen, into which a patch may spread.
@@ -58,21 +79,34 @@ class Layout:
         self.blocks: list[Block] = []
         #: The size of the whole, in cells.
         self.columns = self.rows = math.inf
-        members = _members(frame)
+        self._members, self._shape, self._heading = _members(frame), _shape_of(frame), heading
         # Low stacks are not worth trying on a large swarm.
         styles = [s for s in STYLES if len(frame.parents) <= 2 * s[0] * columns] or STYLES[-1:]
         for style in styles:
-            blocks = [
-                _tree(frame, key, *style) if key > 0 else _rows(key, robots, max(1, int(columns)))
-                for key, robots in members.items()
-            ]
-            # A page somewhat too wide is often better than one with another row of blocks.
-            for page in 1.25 * columns, columns:
-                wide, high = _shelve(blocks, page, heading)
-                if not self.blocks or min(columns / wide, rows / high) > self.fit:
-                    self.blocks, self.columns, self.rows = list(map(copy, blocks)), wide, high
+            self._try(frame, style, len(frame.robots))
             if self.fit >= enough:
                 break
+        if self.fit < fold_below:
+            depth = max(self._shape.depths.values())
+            # Each number of parts from the fewest that could fit, as evenly deep as may be.
+            fewest = max(2, math.ceil(depth / max(1.0, rows / fold_below - heading)))
+            for parts in range(fewest, fewest + 3) if depth > rows - heading else ():
+                for style in FOLDED_STYLES:
+                    self._try(frame, style, math.ceil(depth / parts))
+
+    def _try(self, frame: Frame, style: tuple[int, int], levels: int) -> None:
+        """Take that style, with at most so many levels in a block, if it fits better."""
+        (columns, rows), blocks = self._space, []
+        for key, robots in self._members.items():
+            if key > 0:
+                blocks += _parts(frame, self._shape, key, style, levels)
+            else:
+                blocks.append(_rows(key, robots, max(1, int(columns))))
+        # A page somewhat too wide is often better than one with another row of blocks.
+        for page in 1.25 * columns, columns:
+            wide, high = _shelve(blocks, page, self._heading)
+            if not self.blocks or min(columns / wide, rows / high) > self.fit:
+                self.blocks, self.columns, self.rows = list(map(copy, blocks)), wide, high
 
     @property
     def fit(self) -> float:
@@ -82,6 +116,8 @@ class Layout:
     def patch(self, frame: Frame) -> bool:
         """Follow the frame, moving only robots under a new parent. If False, lay out afresh."""
         members = _members(frame)
+        if any(block.below for block in self.blocks):
+            return (members, frame.parents) == (self._members, self._parents)
         if members.keys() != {block.key for block in self.blocks}:
             return False
         for block in self.blocks:
@@ -154,11 +190,39 @@ def _members(frame: Frame) -> dict[int, list[int]]:
     return {key: robots for key, robots in members.items() if robots}
 
 
-def _tree(frame: Frame, root: int, stack: int, small: int) -> Block:
+def _shape_of(frame: Frame) -> _Shape:
+    robots = frame.subtree(0)
+    depths, sizes = {0: 0}, dict.fromkeys(robots, 1)
+    for robot in robots[1:]:
+        depths[robot] = depths[frame.parents[robot]] + 1
+    for robot in reversed(robots[1:]):
+        sizes[frame.parents[robot]] += sizes[robot]
+    return _Shape(depths, sizes)
+
+
+def _parts(
+    frame: Frame, shape: _Shape, root: int, style: tuple[int, int], levels: int
+) -> list[Block]:
+    """A tree in blocks of at most that many levels. Each comes before those that go on from it."""
+    depths, sizes = shape
+    folds = {i for i in frame.children if i and depths[i] % levels == 0}
+    children = {i: below for i, below in frame.children.items() if i not in folds}
+    blocks, waiting = [], [0]
+    while waiting:
+        if below := waiting.pop():
+            # The robot above is laid out with its children, and then left out.
+            block = _tree(children | {below: frame.children[below]}, sizes, below, *style)
+            block.cells = {i: (x, row - 1) for i, (x, row) in block.cells.items() if i != below}
+            block.key, block.below, block.rows = root, below, block.rows - 1
+        else:
+            block = _tree(children, sizes, root, *style)
+        blocks.append(block)
+        waiting += sorted(folds & block.cells.keys(), key=block.cells.__getitem__)
+    return blocks
+
+
+def _tree(children: Children, sizes: dict[int, int], root: int, stack: int, small: int) -> Block:
     """Lanes lie side by side under a robot: one for each large branch, and stacks of the rest."""
-    sizes: dict[int, int] = {}
-    for robot in reversed(frame.subtree(root)):
-        sizes[robot] = 1 + sum(sizes[child] for child in frame.children.get(robot, ()))
     block = Block(root)
     # Depth first with no recursion, since a line of robots makes a very deep tree.
     tasks: list[tuple[list[int], int]] = [([root], 0)]
@@ -167,10 +231,10 @@ def _tree(frame: Frame, root: int, stack: int, small: int) -> Block:
         lane, row = tasks.pop()
         head = lane[0]
         if len(lane) > 1 or (row and 1 < sizes[head] <= small):
-            _hang(block, frame, lane, row)
-        elif head in frame.children:
+            _hang(block, children, lane, row)
+        elif head in children:
             block.cells[head] = 0, row
-            lanes[head] = _lanes(frame.children[head], sizes, stack, small)
+            lanes[head] = _lanes(children[head], sizes, stack, small)
             tasks += [(below, row + 1) for below in reversed(lanes[head])]
         else:
             block.cells[head] = block.columns, row
@@ -196,14 +260,14 @@ def _lanes(children: list[int], sizes: dict[int, int], stack: int, small: int) -
     return sorted([*stacks.values(), *([child] for child in children if sizes[child] > small)])
 
 
-def _hang(block: Block, frame: Frame, lane: list[int], row: int) -> None:
+def _hang(block: Block, children: Children, lane: list[int], row: int) -> None:
     waiting = [(robot, block.columns) for robot in reversed(lane)]
     while waiting:
         robot, column = waiting.pop()
         block.cells[robot] = column, row
         block.stacked.add(robot)
         block.columns, row = max(block.columns, column + 1), row + 1
-        waiting += [(child, column + INDENT) for child in reversed(frame.children.get(robot, []))]
+        waiting += [(child, column + INDENT) for child in reversed(children.get(robot, []))]
 
 
 def _rows(key: int, robots: list[int], most_columns: int) -> Block:

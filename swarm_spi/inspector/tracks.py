@@ -1,6 +1,6 @@
 """Where robots have been and where they are going, in metres, for drawing on the map."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from swarm_spi.core.status import Status
 from swarm_spi.inspector.frame import Frame
@@ -14,14 +14,14 @@ FURTHEST = 1e6
 
 def slots_of(frame: Frame) -> dict[int, Point]:
     """The place that each live robot has reported as its slot."""
-    live = frame.snapshot.live
+    live = [robot for robot in frame.snapshot.live if robot.reports]
     return {robot.id: slot for robot in live for slot in _points([_reported(robot, SLOT)])}
 
 
 def paths_of(frame: Frame) -> list[list[Point]]:
     """Those that robots are driving along, and those that their controllers have reported."""
     paths = []
-    for robot in frame.snapshot.live:
+    for robot in (robot for robot in frame.snapshot.live if robot.path or robot.reports):
         corners = map(list, zip(robot.path[::2], robot.path[1::2], strict=False))
         paths.append([(robot.pose.x, robot.pose.y), *_points(corners)])
         if isinstance(reported := _reported(robot, PATH), list):
@@ -29,11 +29,10 @@ def paths_of(frame: Frame) -> list[list[Point]]:
     return [path for path in paths if len(path) > 1]
 
 
-def trails_of(frames: Iterable[Frame]) -> dict[int, list[Point]]:
+def trails_of(frames: Sequence[Frame], robots: Iterable[int]) -> dict[int, list[Point]]:
     """The places of each robot in those frames, if it has moved."""
-    trails: dict[int, list[Point]] = {}
-    for robot in (robot for frame in frames for robot in frame.snapshot.robots):
-        trails.setdefault(robot.id, []).append((robot.pose.x, robot.pose.y))
+    poses = {i: [frame.robots[i].pose for frame in frames if i in frame.robots] for i in robots}
+    trails = {robot: [(pose.x, pose.y) for pose in own] for robot, own in poses.items()}
     return {robot: trail for robot, trail in trails.items() if len(set(trail)) > 1}
 
 

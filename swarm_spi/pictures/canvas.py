@@ -10,6 +10,7 @@ from swarm_spi.common import colours
 from swarm_spi.inspector.symbols import Point, corners_of
 
 PAPER, INK, MUTED, LINE = "#ffffff", "#1c1c1c", "#606060", "#a8a8a8"
+SUCCESS = "#007353"
 WALL, UNKNOWN = "#787878", "#dcdcdc"
 ROBOT, LEADER, STAR, FAULT = colours.BLUE, "#14568c", "#ffd24d", colours.VERMILION
 #: Pillow does not smooth edges, so everything is drawn this many times as large and then shrunk.

@@ -134,7 +134,10 @@ def _slim(snapshot: Snapshot) -> Snapshot:
             reward=robot.reward,
             learner=robot.learner,
             controller=robot.controller,
+            role=robot.role,
             role_name=robot.role_name,
+            helps=robot.helps,
+            roles=robot.roles,
             failure=robot.failure[:1],
             reports=(*shown_reports(robot), *(each for each in robot.reports if each.name == SLOT)),
         )

@@ -1,4 +1,4 @@
-"""A picture of a swarm: its floor and its tree, under a summary and over a legend."""
+"""A picture of a swarm: its floor, its roles and its tree, under a summary and over a legend."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,14 +6,18 @@ from dataclasses import replace
 from PIL import Image
 
 from swarm_spi.common import colours
+from swarm_spi.common.text import plain
 from swarm_spi.core.status import CONTACTS, Snapshot
 from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import floor_bounds, item_symbols
 from swarm_spi.inspector.tracks import SLOT
 from swarm_spi.pictures import canvas as paints
 from swarm_spi.pictures.canvas import Box, Canvas, elided, width_of
 from swarm_spi.pictures.floor import OBSTACLE, SLOT_RING, FloorView
+from swarm_spi.pictures.robots import RELAY_COLOUR
+from swarm_spi.pictures.roles import draw_roles, height_of_roles
 from swarm_spi.pictures.tree import TreeView
 
 #: All in pixels.
@@ -48,20 +52,24 @@ class Illustrator:
     def __init__(self, run: Sequence[Snapshot]) -> None:
         robots = [robot for snapshot in run for robot in snapshot.robots]
         arena = next((snapshot.arena for snapshot in reversed(run) if snapshot.arena), None)
-        roles = sorted({robot.role_name for robot in robots} - {""})
+        held = {plain(role.name) for robot in robots for role in robot.roles}
+        roles = sorted(held.union(robot.role_name for robot in robots) - {""})
         self._roles = dict(zip(roles, colours.assigned(roles), strict=True))
-        has_tree = any(robot.parent for robot in robots)
+        outline = height_of_roles(run)
+        has_tree = bool(outline) or any(robot.parent for robot in robots)
 
         left, bottom, right, top = bounds = floor_bounds(arena, (robot.pose for robot in robots))
         room = WIDTH - 2 * MARGIN - (NARROWEST_TREE + MARGIN) * has_tree
         scale = min(room / (right - left), HIGHEST_PANE / (top - bottom))
         width, height = scale * (right - left), scale * (top - bottom)
-        pane, heading = max(LOWEST_PANE, round(height)), MARGIN + LINE_HEIGHT + 10
+        pane, heading = max(LOWEST_PANE + outline, round(height)), MARGIN + LINE_HEIGHT + 10
         indent = MARGIN if has_tree else (WIDTH - width) / 2
         box = Box(indent, heading + (pane - height) / 2, width, height)
         self._floor = FloorView(box, bounds, arena.map if arena else None)
         beside = Box(width + 2 * MARGIN, heading, WIDTH - width - 3 * MARGIN, pane)
-        self._tree = TreeView(beside) if has_tree else None
+        self._outline = beside._replace(height=outline)
+        below = beside._replace(top=heading + outline, height=pane - outline)
+        self._tree = TreeView(below) if has_tree else None
         self._extent = f"{right - left:.3g} × {top - bottom:.3g} m"
 
         self._legend = _lines(list(self._entries(run)))
@@ -75,6 +83,7 @@ class Illustrator:
         line = "  ·  ".join([*title, words.clock(frame.time), words.summary(frame)])
         canvas.text(elided(line, WIDTH - 2 * MARGIN, 13), (MARGIN, MARGIN + 6), pixels=13)
         self._floor.draw(canvas, frame, self._roles, before)
+        draw_roles(canvas, self._outline, frame, self._roles)
         if self._tree:
             self._tree.draw(canvas, frame, self._roles)
         for number, entries in enumerate(self._legend):
@@ -99,7 +108,9 @@ class Illustrator:
             yield "ring", None, SLOT_RING, "slot"
         if arenas and arenas[-1].obstacles:
             yield "square", OBSTACLE, None, "obstacle"
-        for role, colour in self._roles.items():
+        if any(robot.role == RELAY for snapshot in run for robot in snapshot.robots):
+            yield "circle", RELAY_COLOUR, None, RELAY
+        for role, colour in () if self._outline.height else self._roles.items():
             yield "arrow", colour, None, f"role {role}"
         for items, shape, colour in item_symbols(arenas[-1]) if arenas else ():
             yield shape, colour, None, items.name

@@ -3,15 +3,20 @@
 from collections.abc import Mapping
 
 from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import Point
 from swarm_spi.pictures.canvas import FAULT, LEADER, LINE, PAPER, ROBOT, STAR, Canvas, tint
 
 #: Each role's colour, by its name.
 RoleColours = Mapping[str, str]
+RELAY_COLOUR = "#303030"
 
 
 def colour_of(frame: Frame, robot: int, roles: RoleColours) -> str:
-    return roles.get(frame.robots[robot].role_name, ROBOT)
+    status = frame.robots[robot]
+    if status.role == RELAY:
+        return RELAY_COLOUR
+    return roles.get(status.role_name, LINE if roles else ROBOT)
 
 
 def draw_robot(

@@ -35,7 +35,7 @@ class TreeView:
         box, layout = self._box, self._layout
         if not (layout and layout.patch(frame)):
             room = box.width / CELL_WIDTH, box.height / CELL_HEIGHT
-            layout = self._layout = Layout(frame, *room, GAP, enough=0.8)
+            layout = self._layout = Layout(frame, *room, GAP, 0.8, SMALLEST_NAMED)
             layout.in_sight = layout.columns, layout.rows
         scale = min(1.0, layout.fit)
         across, down = CELL_WIDTH * scale, CELL_HEIGHT * scale
@@ -49,12 +49,16 @@ class TreeView:
             for robot, (column, row) in block.cells.items()
         }
         stacked = {robot for block in layout.blocks for robot in block.stacked}
+        blocks = {robot: block for block in layout.blocks for robot in block.cells}
         for robot, parent in frame.parents.items():
             if parent:
                 (x, y), (parent_x, parent_y) = places[robot], places[parent]
                 bar, side = parent_y + down / 2, x - 0.19 * across * (robot in stacked)
-                way = [(parent_x, parent_y), (parent_x, bar), (side, bar), (side, y), (x, y)]
-                canvas.line(way, LINE)
+                way = [(parent_x, parent_y), (parent_x, bar)]
+                if parent == blocks[robot].below:
+                    gutter = left + (blocks[robot].left - 0.08) * across
+                    way += [(gutter, bar), (gutter, bar := y - down / 2)]
+                canvas.line([*way, (side, bar), (side, y), (x, y)], LINE)
         radius = max(1.5, 7 * scale)
         for robot, at in places.items():
             colour = colour_of(frame, robot, roles)
@@ -68,7 +72,8 @@ class TreeView:
             beside = (at[0] - reach for at in places.values() if at[0] > x and abs(at[1] - y) < 20)
             room = min(beside, default=self._box.left + self._box.width) - x - reach
             status = frame.robots[robot]
-            notes = [status.role_name] if status.role_name else map(reported, shown_reports(status))
+            role = status.role_name or status.role
+            notes = [role] if role else map(reported, shown_reports(status))
             note = ", ".join(notes) if robot in frame.parents else ""
             name = elided(frame.name(robot), room, 11)
             canvas.text(name, (x + reach, y - 5 * bool(note)), pixels=11)

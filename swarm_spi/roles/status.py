@@ -20,3 +20,4 @@ class HeldRole:
     step: int = 0
     request: int = 0
     hops: int = 0
+    attempt: int = 0

@@ -1,5 +1,6 @@
 """Listens to a running swarm. It may join late, and gives no orders."""
 
+import math
 import time
 from dataclasses import replace
 
@@ -40,13 +41,17 @@ class Watch:
         self._started = time.monotonic()
         self._listener = Listener()
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, effort: float = math.inf) -> Snapshot:
+        """Messages that would take more than ``effort`` seconds of CPU are left for the next."""
+        enough = time.thread_time() + effort
         now = time.monotonic() - self._started
         for floor in filter(None, map(occupancy.decode, self._maps or ())):
             self._listener.hear(floor, now)
         for inbox in self._states, self._statuses:
             for message in inbox:
                 self._listener.hear(message, now)
+                if time.thread_time() > enough:
+                    break
         snapshot = self._listener.snapshot(now)
         if not self._poller:
             return snapshot

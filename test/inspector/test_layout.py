@@ -77,3 +77,17 @@ def test_a_line_deeper_than_the_stack_and_a_loop_of_stale_parents_are_laid_out()
     layout = Layout(looped, 10, 10, HEADING)
     check(layout, looped)
     assert layout.blocks[-1].key == SILENT
+
+
+@given(st.integers(2, 60), st.integers(2, 14), st.integers(3, 14), st.integers(0, 10**6))
+def test_a_deep_tree_is_folded_with_no_overlap_and_never_fits_worse(count, columns, rows, seed):
+    rng = random.Random(seed)
+    shown = frame({i: max(0, i - rng.choice([1, 1, 2, 3])) for i in range(1, count + 1)})
+    layout = Layout(shown, columns, rows, HEADING, fold_below=0.8)
+    at = places(layout)
+    assert sum(len(block.cells) for block in layout.blocks) == len(at) == count
+    for (x, y), (other_x, other_y) in combinations(at.values(), 2):
+        assert max(abs(x - other_x), abs(y - other_y)) > 0.999
+    for block in layout.blocks:
+        assert {shown.parents[robot] for robot in block.cells} <= {block.below, *block.cells}
+    assert layout.fit >= Layout(shown, columns, rows, HEADING).fit

@@ -51,7 +51,7 @@ def test_slots_paths_and_trails_are_drawn_and_nonsense_is_left_out(qapp):
         history.add(last := frame({1: 0, 2: 1}, second, world=world, **own))
     assert slots_of(last) == {1: (4, 5)}
     assert paths_of(last) == [[(1, 1), (2, 1)], [(6, 6), (7, 6)]]
-    assert trails_of(history.before(last, 10, 2)) == {1: [(1.9, 2), (2.4, 2)]}
+    assert trails_of(history.before(last, 10, 2), [1, 2]) == {1: [(1.9, 2), (2.4, 2)]}
     view, pictures = MapView(), []
     for scene in Scene(history, last, 1), Scene(History(10), last, 1):
         view.display(scene)

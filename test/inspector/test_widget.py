@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from qtpy.QtCore import QEvent, QPoint, QRect, QRectF, QSettings, Qt
-from qtpy.QtGui import QHelpEvent, QImage, QTextDocument
+from qtpy.QtGui import QColor, QHelpEvent, QImage, QPainter, QTextDocument
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QFileDialog, QLabel, QToolTip
 from support.clicks import click, click_card, click_heading, click_on_map, click_row, column
-from support.inspector import MARKUP, ROOT, Given, arena, bushy, frame
+from support.inspector import MARKUP, ROOT, Given, arena, bushy, frame, holding
 
 from swarm_spi.comms.table.view import TableView
 from swarm_spi.core.listings import RuleRequest, RuleTable, TableCopy, TableRequest
@@ -20,8 +20,10 @@ from swarm_spi.core.status import Items, ReportedValue, Snapshot, Status
 from swarm_spi.geometry import Pose
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.qt import theme
+from swarm_spi.inspector.qt.drawing import Painter
 from swarm_spi.inspector.qt.inspector import Inspector
 from swarm_spi.learning.learner import Rule
+from swarm_spi.roles.status import HeldRole
 
 pytestmark = pytest.mark.qt
 
@@ -182,6 +184,67 @@ def test_every_card_is_in_sight_and_none_overlap(opened, count):
     assert tree.detail.name == ("Names" if count == 100 else "Cards")
 
 
+TEAM = {
+    1: (HeldRole("chief", "reward", "", ("red", MARKUP, "blue"), "asked", ("red", MARKUP), 1),),
+    3: (HeldRole("red", "red pressed", "chief", state="reached", hops=2),),
+    4: (HeldRole(MARKUP, "green pressed", "chief", state="asked", hops=3),),
+}
+
+
+@pytest.mark.parametrize("count", [12, 30])
+def test_a_chain_is_in_sight_with_its_roles_and_relays(opened, tmp_path, count):
+    inspector = opened(holding(bushy(count, 1), TEAM, role={2: "relay"}, role_name={1: "chief"}))
+    feed(inspector)
+    tree, outline = inspector.views.tree, inspector.views.roles.outline
+    for view, cards in (tree, map(tree.card, range(1, count + 1))), (outline, outline.cards()):
+        cards, sight = list(cards), QRectF(view.visibleRegion().boundingRect())
+        assert all(map(sight.contains, cards))
+        assert not any(one.intersects(other) for one, other in combinations(cards, 2))
+    assert tree.detail.name == "Compact" and "Relays: r2" in texts(inspector.views.roles)
+    click(outline, outline.cards()[1].center().toPoint())
+    assert inspector.views.scene.selected == 3
+    inspector.save_as(tmp_path / "tree.svg", "svg")
+    drawn = {text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")}
+    assert {"↑ reached", "↓ asked", "vacant", "3 hops", MARKUP, f"r{count}"} <= drawn
+
+
+def test_roles_appear_when_a_swarm_has_some_and_their_changes_are_logged(opened):
+    inspector = opened(frame(TREE))
+    roles = inspector.views.roles
+    assert not roles.isVisible()
+    for time, subordinates in enumerate([(), ("red", "blue"), ("red",)], 1):
+        feed(inspector, holding(TREE, {1: (HeldRole("chief", "reward", "", subordinates),)}, time))
+        assert roles.isVisible()
+        assert [row.name for row in roles.outline.rows] == ["chief", *subordinates]
+    assert {"chief gains blue and red", "chief drops blue"} <= set(column(inspector.views.log, 2))
+
+
+def test_every_view_of_a_large_swarm_has_the_frame_by_the_next_poll(opened):
+    inspector = opened(shown := frame(bushy(150)))
+    assert inspector.views.tree.scene.frame is shown
+    feed(inspector)
+    assert inspector.views.map.scene.frame is shown and "Robot r1" in texts(inspector.views.facts)
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_copies_of_a_figure_are_where_it_would_be_drawn(qapp, ratio):
+    places = [(10 + 20 * n, 10) for n in range(8)]
+
+    def picture(*batches):
+        image = QImage(600, 150, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(0)
+        with QPainter(image) as qt:
+            qt.translate(6, 4)
+            qt.scale(1.2, 1.2)
+            painter, box = Painter(qt, theme.Theme(qapp.palette())), QRectF(-5, -5, 10, 15)
+            for batch in batches:
+                painter.repeat(lambda on: on.box(box, QColor("red")), box, batch)
+        return image
+
+    assert picture(places) == picture(*([place] for place in places)) != picture()
+
+
 def test_cards_that_are_patched_in_stay_in_sight(opened):
     rng, parents = random.Random(0), bushy(6)
     inspector = opened(frame(parents))
@@ -276,7 +339,7 @@ def test_both_themes_are_followed_and_readable(opened, tmp_path, dark):
     inspector.save_as(tmp_path / "tree.png", "png")
     assert (QImage(str(tmp_path / "tree.png")).pixelColor(1, 1).lightness() < 128) == dark
     colours = theme.Theme(inspector.palette())
-    for ink in colours.ink, colours.muted, colours.warning:
+    for ink in colours.ink, colours.muted, colours.warning, colours.success:
         assert min(contrast(ink, colours.card), contrast(ink, colours.wash)) >= 4.5
     assert contrast(colours.on_leader, colours.leader) >= 4.5
 
@@ -289,6 +352,14 @@ def several(each):
     return st.lists(each, max_size=4).map(tuple)
 
 
+role_names = st.sampled_from(["", "a", "b", "c\n"])
+held_roles = st.builds(
+    HeldRole,
+    **dict.fromkeys(["name", "goal", "superior"], role_names),
+    **dict.fromkeys(["subordinates", "plan"], several(role_names)),
+    state=st.sampled_from(["asked", "reached", "failed", "\a"]),
+    step=counts,
+)
 statuses = st.builds(
     Status,
     ids,
@@ -299,6 +370,7 @@ statuses = st.builds(
     reports=several(st.builds(ReportedValue, st.text(max_size=8), st.text('[]1e-."aN'))),
     **dict.fromkeys(["table_size", "table_digest"], counts),
     **dict.fromkeys(["forecast", "reward"], numbers),
+    roles=several(held_roles),
     neighbours=several(ids),
     quality=several(numbers),
     step=counts,

@@ -51,6 +51,13 @@ def bushy(count, branching=4):
     return {i: (i + branching - 2) // branching for i in range(1, count + 1)}
 
 
+def holding(parents, roles, time=0.0, **changes):
+    """A frame in which robots hold those roles, given by id."""
+    names = {robot: held[0].name for robot, held in roles.items()}
+    changes = {"role": names, "role_name": names} | changes
+    return frame(parents, time, roles=roles, **changes)
+
+
 class Given(Feed):
     """Gives the frames that a test appends to ``waiting``."""
 

@@ -1,8 +1,12 @@
 """One robot in the hierarchy, at three levels of detail."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
-from qtpy.QtCore import QRectF
+from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QColor, QPen
 
 from swarm_spi.core.status import Status
@@ -11,6 +15,7 @@ from swarm_spi.inspector.frame import Frame, share
 from swarm_spi.inspector.qt.drawing import DASHED, SOLID, Painter, pen, width_of
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
+from swarm_spi.inspector.role_rows import RELAY
 
 #: A link is drawn dashed if less than this share of its beacons arrive.
 WEAK = 0.8
@@ -63,41 +68,92 @@ def link_pen(theme: Theme, quality: float | None, *, chosen: bool = False) -> QP
     return pen(colour, 2.4 if chosen else 1.4, DASHED if weak else SOLID)
 
 
+def link_pens(theme: Theme, scene: Scene) -> list[tuple[QPen, list[int]]]:
+    """Each pen, with the robots whose links to their parents it draws, in the order of drawing.
+
+    Links may share a stretch, which is then dashed only if all of them are weak.
+    """
+    upward, kinds = scene.frame.path_up(scene.selected), defaultdict(list)
+    for robot, quality in scene.frame.uplinks.items():
+        kinds[robot in upward, not is_weak(quality)].append(robot)
+    return [
+        (link_pen(theme, float(strong), chosen=chosen), robots)
+        for (chosen, strong), robots in sorted(kinds.items())
+    ]
+
+
 def pruned_pen(theme: Theme, *, chosen: bool = False) -> QPen:
     return pen(faded(theme.accent, 0.4) if chosen else faded(theme.ink, 0.09))
 
 
-def draw_card(painter: Painter, scene: Scene, robot_id: int, rect: QRectF, detail: Detail) -> None:
-    theme, frame = painter.theme, scene.frame
+def draw_cards(painter: Painter, scene: Scene, rects: Mapping[int, QRectF], detail: Detail) -> None:
+    """The cards are all of one size. Those that look alike, but for their text, share the work."""
+    radius, theme = detail.margin * 0.6, painter.theme
+    halo = rects[scene.selected].adjusted(-3, -3, 3, 3)
+    painter.box(halo, theme.paper, pen(theme.accent, 2), radius + 3)
+    looks = {robot: _look(scene.frame, robot) for robot in rects}
+    corners = defaultdict(list)
+    for robot, rect in rects.items():
+        corners[looks[robot]].append((rect.left(), rect.top()))
+    blank = QRectF(QPointF(), rects[scene.selected].size())
+    for look, places in corners.items():
+        stripe = scene.role_colours.get(look.role)
+        painter.repeat(partial(_draw_blank, look, stripe, blank, detail), blank, places)
+    for robot, rect in rects.items():
+        _fill_in(painter, scene.frame, robot, looks[robot], rect, detail)
+
+
+class _Look(NamedTuple):
+    alive: bool
+    leads: bool = False
+    role: str = ""
+    #: The shape in its top right corner, if any.
+    mark: str = ""
+
+
+def _look(frame: Frame, robot_id: int) -> _Look:
+    if robot_id not in frame.parents:
+        return _Look(alive=False)
     robot, leads = frame.robots[robot_id], frame.leads(robot_id)
-    alive, radius = robot_id in frame.parents, detail.margin * 0.6
-    if robot_id == scene.selected:
-        painter.box(rect.adjusted(-3, -3, 3, 3), theme.paper, pen(theme.accent, 2), radius + 3)
-    ink, muted, bar, warning = theme.ink, theme.muted, theme.accent, theme.warning
-    if not alive:
-        ink = muted
+    mark = "star" if leads else "diamond" if robot.role == RELAY else ""
+    trouble = "square" if robot.stopped else "triangle" if robot.problems else ""
+    return _Look(True, leads, robot.role_name, trouble or mark)
+
+
+def _draw_blank(
+    look: _Look, colour: QColor | None, rect: QRectF, detail: Detail, painter: Painter
+) -> None:
+    theme, radius = painter.theme, detail.margin * 0.6
+    if not look.alive:
         painter.box(rect, theme.shade(0.07), pen(theme.shade(0.35), 1, DASHED), radius)
-    elif leads:
-        ink, muted = theme.on_leader, faded(theme.on_leader, 0.85)
-        bar = warning = theme.star
+    elif look.leads:
         painter.box(rect, theme.leader, None, radius)
     else:
         painter.box(rect, theme.card, pen(theme.outline), radius)
-    if alive and (colour := scene.roles.get(robot.role_name)):
+    if colour:
         stripe = rect.adjusted(radius / 2 - 0.5, radius - 1, 0, 1 - radius)
         stripe.setWidth(3)
         painter.box(stripe, colour, None, 1.5)
+    if look.mark:
+        size = detail.pixels * 0.42
+        at = rect.right() - detail.margin + 3 - size, rect.top() + detail.lines[0]
+        fill = theme.star if look.leads else theme.ink if look.mark == "diamond" else theme.warning
+        painter.symbol(look.mark, at, size + (look.mark == "star"), fill)
 
+
+def _fill_in(
+    painter: Painter, frame: Frame, robot_id: int, look: _Look, rect: QRectF, detail: Detail
+) -> None:
+    theme, robot, alive = painter.theme, frame.robots[robot_id], look.alive
+    ink, muted, bar = theme.ink if alive else theme.muted, theme.muted, theme.accent
+    if look.leads:
+        ink, muted, bar = theme.on_leader, faded(theme.on_leader, 0.85), theme.star
     left, right = rect.left() + detail.margin, rect.right() - detail.margin + 3
-    first, *middle, last = (rect.top() + line for line in detail.lines)
+    first, *middle, last = [rect.top() + line for line in detail.lines]
     # The first line is filled from the right, and the name takes what is left.
-    end, size = right, detail.pixels * 0.42
-    if detail is CARDS and (parent := frame.parents.get(robot_id)):
-        end -= _signal(painter, frame.quality(robot_id, parent), end, first)
-    trouble = "square" if robot.stopped else "triangle" if robot.problems else ""
-    if alive and (trouble or leads):
-        painter.symbol(trouble or "star", (end - size, first), size + (not trouble), warning)
-        end -= 2 * size + 2
+    end = right - (0.84 * detail.pixels + 2) * bool(look.mark)
+    if detail is CARDS:
+        end -= _signal(painter, frame.uplinks.get(robot_id), end, first)
     taken = painter.text(
         robot.name, (left, first), ink, pixels=detail.pixels, bold=True, room=end - left
     )
@@ -130,7 +186,7 @@ def _role(robot: Status) -> list[str]:
     """Its role or, without a learner, its controller: the fullest wording and the briefest."""
     if not robot.learns:
         return [robot.controller, words.controller(robot)]
-    role = "helps " * robot.helps + robot.role_name
+    role = "helps " * robot.helps + robot.role_name if robot.role_name else robot.role
     return [robot.role, f"{role} +{len(robot.hosted)}" if robot.hosted else role]
 
 

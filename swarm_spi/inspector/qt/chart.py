@@ -51,9 +51,7 @@ class Chart(Canvas):
         area.addPolygon(polygon(at(*point) for point in outline))
         painter.path(area, None, faded(theme.accent, 0.13))
         for curve, line in (robot, _robot_pen(theme)), (swarm, _swarm_pen(theme)):
-            # Qt strokes separate segments several times faster than one long line.
-            for start, end in pairwise(at(*point) for point in curve):
-                painter.line(start, end, line)
+            painter.lines(pairwise(at(*point) for point in curve), line)
         events = (e for e in scene.history.events if run[0].time <= e.time <= run[-1].time)
         for x in {round(at(e.step, 0)[0]) for e in events if e.kind is Kind.ELECTION}:
             painter.symbol("wedge", (x, plot.top() - 4), 3.5, theme.warning)

@@ -1,11 +1,11 @@
 """The few things that the drawn views paint: text that fits, boxes, lines and symbols."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from qtpy.QtCore import QLineF, QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF
 
 from swarm_spi.inspector.qt.theme import Theme, font, metrics
 from swarm_spi.inspector.symbols import corners_of
@@ -14,6 +14,8 @@ Point = tuple[float, float]
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 #: The pixel size of all text but names.
 SMALL = 11
+#: A figure that is drawn at least this often is painted once and then copied.
+FEWEST_COPIES = 6
 
 
 @lru_cache(maxsize=8192)
@@ -82,6 +84,46 @@ class Painter:
     def line(self, start: Point, end: Point, outline: QPen) -> None:
         self.qt.setPen(outline)
         self.qt.drawLine(QPointF(*start), QPointF(*end))
+
+    def lines(
+        self, ends: Iterable[tuple[Point, Point]], outline: QPen, smooth: bool = True
+    ) -> None:
+        """Qt strokes separate segments several times faster than a path that joins them."""
+        if lines := [QLineF(*start, *end) for start, end in ends]:
+            self.qt.setPen(outline)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+            self.qt.drawLines(lines)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def repeat(
+        self, draw: Callable[["Painter"], None], extent: QRectF, places: Sequence[Point]
+    ) -> None:
+        """Draw a figure with its origin at each place. It must keep within ``extent``."""
+        qt = self.qt
+        if len(places) < FEWEST_COPIES or qt.paintEngine().type() != QPaintEngine.Type.Raster:
+            for x, y in places:
+                qt.translate(x, y)
+                draw(self)
+                qt.translate(-x, -y)
+            return
+        world, ratio = qt.worldTransform(), qt.device().devicePixelRatioF()
+        scale = world.m11() * ratio
+        # The origin falls on a corner of a pixel, with a rim for smoothed edges.
+        left, top = (math.floor(edge * scale) - 2 for edge in (extent.left(), extent.top()))
+        size = (math.ceil(side * scale) + 5 for side in (extent.width(), extent.height()))
+        image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(0)
+        with QPainter(image) as once:
+            once.translate(-left, -top)
+            once.scale(scale, scale)
+            draw(Painter(once, self.theme))
+        image.setDevicePixelRatio(ratio)
+        left, top = left + round(world.dx() * ratio), top + round(world.dy() * ratio)
+        qt.resetTransform()
+        for x, y in places:
+            corner = (round(x * scale) + left) / ratio, (round(y * scale) + top) / ratio
+            qt.drawImage(QPointF(*corner), image)
+        qt.setWorldTransform(world)
 
     def polyline(self, points: Iterable[Point], outline: QPen) -> None:
         self.qt.setPen(outline)

@@ -103,6 +103,7 @@ class Inspector(QWidget):
         window.resize(window.size().expandedTo(wanted))
 
     def poll(self) -> None:
+        self.views.catch_up()
         self.read()
         self._show()
 
@@ -154,7 +155,8 @@ class Inspector(QWidget):
                 f"no robot was heard, so there is no hierarchy ({self.feed.listening})"
             )
         else:
-            export.save_hierarchy(self.views.tree, self.views.legends[0], path, kind)
+            views = self.views
+            export.save_hierarchy(views.tree, views.roles.outline, views.legends[0], path, kind)
 
     def shut_down(self) -> None:
         self.timer.stop()

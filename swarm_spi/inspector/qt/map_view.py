@@ -1,7 +1,9 @@
 """The floor from above: walls, items, robots and their tracks, tree links and radio range."""
 
 import math
+from collections import defaultdict
 from functools import partial
+from typing import NamedTuple
 
 from qtpy.QtCore import QPointF, QRectF, Signal
 from qtpy.QtGui import QColor, QContextMenuEvent, QPen
@@ -17,6 +19,7 @@ from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
 from swarm_spi.inspector.qt.walls import draw_walls
+from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import floor_bounds, item_places, item_symbols
 from swarm_spi.inspector.tracks import paths_of, slots_of, trails_of
 
@@ -24,6 +27,7 @@ MARGIN = 8
 #: Pixels: a robot that would be smaller is drawn with this radius.
 SMALLEST_ROBOT = 3.0
 #: Beyond this many robots, only the leaders and the selected one are named.
+#: Only the selected one then has a trail.
 MOST_NAMED = 30
 #: Seconds of the past that a trail shows, and the most points of all trails together.
 TRAIL_TIME, TRAIL_POINTS = 10.0, 600
@@ -84,21 +88,21 @@ class MapView(Canvas):
             painter.qt.restore()
             if arena.cell:
                 self._draw_world(painter, arena, frame)
-        upward = frame.path_up(scene.selected)
-        for robot, parent in frame.parents.items():
-            if parent:
-                link = cards.link_pen(theme, frame.quality(robot, parent), chosen=robot in upward)
-                if len(places) > MOST_NAMED and robot not in upward:
-                    link.setWidthF(0.7)
-                painter.line(places[robot], places[parent], link)
+        for link, robots in cards.link_pens(theme, scene):
+            if len(places) > MOST_NAMED and link.widthF() < 2:
+                link.setWidthF(0.7)
+            painter.lines(((places[i], places[frame.parents[i]]) for i in robots), link)
         size = max(4.5, min(11.0, math.sqrt(floor.width() * floor.height() / len(places)) / 6))
         order = sorted(places, key=lambda robot: (robot == scene.selected, frame.leads(robot)))
         sizes = dict.fromkeys(reversed(order), size)
         for robot, radius in zip(arena.robots, arena.radii, strict=False) if arena else ():
             sizes[robot] = max(SMALLEST_ROBOT, min(radius * scale, floor.width()))
         self._draw_tracks(painter, scene, sizes)
+        alike = defaultdict(list)
         for robot in order:
-            _draw_robot(painter, scene, robot, places[robot], sizes[robot])
+            alike[_look(scene, robot, sizes[robot])].append(places[robot])
+        for look, points in alike.items():
+            painter.repeat(partial(_draw_robot, scene, look), _square(look.size + 7), points)
         self._name(painter, scene, {robot: places[robot] for robot in reversed(order)}, sizes)
 
     def _fit(self, frame: Frame) -> tuple[QRectF, float, Point]:
@@ -136,8 +140,11 @@ class MapView(Canvas):
             painter.shape(corners[first : first + 4], _obstacle_colour(painter.theme))
         for items, shape, colour in item_symbols(arena):
             places, radius = item_places(arena, items, scale)
-            for east, north in places:
-                painter.symbol(shape, (x + east * scale, y - north * scale), radius, QColor(colour))
+            item = partial(
+                Painter.symbol, shape=shape, at=(0, 0), radius=radius, fill=QColor(colour)
+            )
+            points = [(x + east * scale, y - north * scale) for east, north in places]
+            painter.repeat(item, _square(1.2 * radius), points)
 
     def _draw_tracks(self, painter: Painter, scene: Scene, sizes: dict[int, float]) -> None:
         frame, theme = scene.frame, painter.theme
@@ -148,8 +155,9 @@ class MapView(Canvas):
 
         painter.qt.save()
         painter.qt.setClipRect(floor)
-        recent = scene.history.before(frame, TRAIL_TIME, TRAIL_POINTS // len(frame.robots))
-        for trail in trails_of([*recent, frame]).values():
+        trailed = list(frame.robots) if len(frame.robots) <= MOST_NAMED else [scene.selected]
+        recent = scene.history.before(frame, TRAIL_TIME, TRAIL_POINTS // len(trailed))
+        for trail in trails_of([*recent, frame], trailed).values():
             painter.polyline(in_widget(trail), _trail_pen(theme))
         for path in paths_of(frame):
             painter.polyline(in_widget(path), _path_pen())
@@ -190,6 +198,8 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
         entries.append((_range_pen(theme), f"radio range, {words.amount(arena.radio_range)} m"))
         entries += [((shape, QColor(c)), items.name) for items, shape, c in item_symbols(arena)]
         entries += [(("square", _obstacle_colour(theme)), "obstacle")] * bool(arena.obstacles)
+    if any(robot.role == RELAY for robot in scene.frame.snapshot.live):
+        entries.append((("ring", theme.ink), RELAY))
     if slots_of(scene.frame):
         entries.append((("ring", AHEAD), "slot"))
     if paths_of(scene.frame):
@@ -197,22 +207,50 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
     return [*entries, (_trail_pen(theme), f"last {TRAIL_TIME:g} s")]
 
 
-def _draw_robot(painter: Painter, scene: Scene, robot: int, at: Point, size: float) -> None:
-    theme, frame = painter.theme, scene.frame
-    status = frame.robots[robot]
-    fill, outline = scene.roles.get(status.role_name, theme.accent), pen(theme.ink, 0.9)
-    if robot in frame.snapshot.silent:
+class _Look(NamedTuple):
+    size: float
+    degrees: int
+    role: str
+    silent: bool
+    selected: bool
+    leads: bool
+    relays: bool
+
+
+def _look(scene: Scene, robot: int, size: float) -> _Look:
+    frame = scene.frame
+    status, silent = frame.robots[robot], robot in frame.snapshot.silent
+    # In a crowd, headings are rounded, so that many robots look alike and share their painting.
+    notch = 1 if len(frame.robots) <= MOST_NAMED else 15
+    degrees = round(math.degrees(status.pose.yaw) / notch) * notch % 360
+    marks = robot == scene.selected, frame.leads(robot), status.role == RELAY and not silent
+    return _Look(size, degrees, status.role_name, silent, *marks)
+
+
+def _draw_robot(scene: Scene, look: _Look, painter: Painter) -> None:
+    theme, arena, size, at = painter.theme, scene.frame.snapshot.arena, look.size, (0, 0)
+    fill = scene.role_colours.get(
+        look.role, theme.muted if scene.history.has_roles else theme.accent
+    )
+    outline: QPen | None = pen(theme.ink, 0.9)
+    if look.silent:
         fill, outline = theme.paper, pen(theme.line)
-    if robot == scene.selected:
+    if look.selected:
         painter.symbol("circle", at, size + 5, None, pen(theme.accent, 2))
-    if frame.leads(robot):
+    if look.leads:
         painter.symbol("circle", at, size + 2, theme.leader)
         fill, outline = theme.star, None
-    if frame.snapshot.arena and frame.snapshot.arena.radii:
+    if look.relays:
+        painter.symbol("circle", at, size + 2, None, pen(theme.ink, 1.4))
+    if arena and arena.radii:
         # The disc is the floor that the robot sweeps when it turns.
         painter.symbol("circle", at, size, faded(fill, 0.3), outline)
-        size, outline = 0.85 * size, None if robot not in frame.snapshot.silent else outline
-    painter.symbol("arrow", at, size, fill, outline, status.pose.yaw)
+        size, outline = 0.85 * size, outline if look.silent else None
+    painter.symbol("arrow", at, size, fill, outline, math.radians(look.degrees))
+
+
+def _square(reach: float) -> QRectF:
+    return QRectF(-reach, -reach, 2 * reach, 2 * reach)
 
 
 def _path_pen() -> QPen:

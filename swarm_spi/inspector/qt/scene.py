@@ -10,10 +10,11 @@ from qtpy.QtWidgets import QToolTip, QWidget
 
 from swarm_spi.common import colours
 from swarm_spi.inspector import words
-from swarm_spi.inspector.frame import Frame
+from swarm_spi.inspector.frame import MOST_PRUNED, Frame
 from swarm_spi.inspector.history import History
 from swarm_spi.inspector.qt.drawing import Painter
 from swarm_spi.inspector.qt.theme import Theme
+from swarm_spi.inspector.role_rows import RoleGroup
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,22 @@ class Scene:
         return any(r.learns for r in self.frame.snapshot.robots) or bool(table and table.rules)
 
     @cached_property
-    def roles(self) -> dict[str, QColor]:
-        """The colour of each role in the frame. It stays the same as roles come and go."""
-        held, roles = {robot.role_name for robot in self.frame.snapshot.live}, self.history.roles
-        coloured = zip(roles, colours.assigned(roles), strict=True)
-        return {role: QColor(colour) for role, colour in sorted(coloured) if role in held}
+    def role_colours(self) -> dict[str, QColor]:
+        """A role's colour stays the same as others come and go."""
+        roles = self.history.roles
+        return dict(zip(roles, map(QColor, colours.assigned(roles)), strict=True))
+
+    @cached_property
+    def role_group(self) -> RoleGroup:
+        """That of the selected robot, or else the largest."""
+        groups = self.frame.role_groups
+        own = (group for group in groups if self.frame.robots[self.selected] in group.robots)
+        return next(own, groups[0] if groups else RoleGroup((), ()))
+
+    @cached_property
+    def pruned_links(self) -> list[tuple[int, int]] | None:
+        """None if there are too many to draw."""
+        return self.frame.pruned_links(MOST_PRUNED)
 
 
 class Canvas(QWidget):
@@ -57,6 +69,13 @@ class Canvas(QWidget):
     def robot_at(self, point: QPointF) -> int | None:
         return None
 
+    def tip_at(self, point: QPointF, scene: Scene) -> list[str]:
+        """The lines of the tooltip."""
+        if not (robot := self.robot_at(point)):
+            return []
+        facts = words.facts(scene.frame, robot)
+        return [scene.frame.name(robot), *(f"{label}: {value}" for label, value in facts.items())]
+
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = Theme(self.palette())
         with QPainter(self) as painter:
@@ -71,10 +90,7 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not self.scene:
             return bool(super().event(event))
-        robot = self.robot_at(QPointF(event.pos()))
-        facts = words.facts(self.scene.frame, robot) if robot else {}
-        name = [self.scene.frame.name(robot)] if robot else []
-        lines = [*name, *(f"{label}: {value}" for label, value in facts.items())]
+        lines = self.tip_at(QPointF(event.pos()), self.scene)
         QToolTip.showText(event.globalPos(), tooltip(*lines), self)
         return True
 

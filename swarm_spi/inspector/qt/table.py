@@ -11,6 +11,7 @@ from qtpy.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 from swarm_spi.inspector.qt.scene import tooltip
 from swarm_spi.inspector.qt.theme import Theme, body_font, faded
 
+MOST_HEIGHTS = 1000
 _TOP = QModelIndex()
 _DATA, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
 
@@ -110,6 +111,8 @@ class Table(QTableView):
         self.setWordWrap(wraps)
         #: What to say while there are no rows.
         self._absence = ""
+        #: The heights that have been measured, by a row's cells and the table's width.
+        self._heights: dict[tuple[tuple[str, ...], int], int] = {}
         self._model = _Model(self, columns)
         self.setFont(body_font())
         self.setModel(self._model)
@@ -181,9 +184,14 @@ class Table(QTableView):
 
     def _fit_rows(self) -> None:
         """Only the rows on show are measured: wrapping them all would take most of an update."""
+        if len(self._heights) > MOST_HEIGHTS:
+            self._heights.clear()
         row = max(0, self.rowAt(0)) if self.isVisible() else len(self.rows)
         while row < len(self.rows) and self.rowViewportPosition(row) < self.viewport().height():
-            self.setRowHeight(row, self.sizeHintForRow(row) + 4)
+            key = self.rows[row].cells, self.horizontalHeader().length()
+            if key not in self._heights:
+                self._heights[key] = self.sizeHintForRow(row) + 4
+            self.setRowHeight(row, self._heights[key])
             row += 1
 
     def _clicked(self, index: QModelIndex) -> None:

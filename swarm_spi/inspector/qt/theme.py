@@ -26,6 +26,7 @@ class Theme:
         self.leader = QColor("#14568c")
         self.on_leader = QColor("white")
         self.star = QColor("#ffd24d")
+        self.success = QColor("#3cc79b" if dark else "#007353")
         self.warning = QColor(colours.ORANGE if dark else "#b34700")
 
     def shade(self, amount: float) -> QColor:

@@ -1,6 +1,7 @@
-"""The hierarchy: each group as a tree of cards."""
+"""The radio tree: each group as a tree of cards."""
 
 from functools import reduce
+from itertools import pairwise
 
 from qtpy.QtCore import QPointF, QRectF, QSize, Qt
 from qtpy.QtGui import QColor, QKeyEvent, QPainterPath, QResizeEvent
@@ -9,7 +10,7 @@ from qtpy.QtWidgets import QFrame, QScrollArea
 from swarm_spi.common import colours
 from swarm_spi.common.text import counted
 from swarm_spi.inspector import words
-from swarm_spi.inspector.frame import MOST_PRUNED, Frame
+from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.layout import SILENT, UNATTACHED, Block, Layout
 from swarm_spi.inspector.qt import cards
 from swarm_spi.inspector.qt.cards import DETAILS, Detail
@@ -17,12 +18,15 @@ from swarm_spi.inspector.qt.drawing import Painter, Point, pen
 from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme
+from swarm_spi.inspector.role_rows import RELAY
 
 MARGIN, HEADING = 12, 24
 #: Text is hard to read below the first scale, and cards look lost above the second.
 SMALLEST_SCALE, LARGEST_SCALE = 0.8, 1.25
 #: Full cards may shrink this far for the sake of a plainer tree.
 PLAIN_TREE = 0.92
+#: More links than this are drawn with square corners, which is far quicker.
+MOST_ROUNDED = 40
 
 
 class TreeView(QScrollArea):
@@ -130,18 +134,41 @@ class Tree(Canvas):
         for link in pruned_on_show(scene):
             chosen = scene.selected in link
             painter.path(_arc(*(rects[i] for i in link)), cards.pruned_pen(theme, chosen=chosen))
-        upward = frame.path_up(scene.selected)
-        stacked = {i for b in self._layout.blocks for i in b.stacked}
-        heard = {i: frame.quality(i, parent) for i, parent in frame.parents.items() if parent}
-        # Links share their first stretch, which is dashed only if all of them are weak.
-        for robot in sorted(heard, key=lambda i: (i in upward, not cards.is_weak(heard[i]))):
-            path = self._elbow(rects[frame.parents[robot]], rects[robot], robot in stacked)
-            painter.path(path, cards.link_pen(theme, heard[robot], chosen=robot in upward))
+        self._draw_links(painter, scene)
         for outline, choices in headings:
             room, at = outline.width() - 16, (outline.left() + 9, outline.top() + 13)
             painter.text(painter.fitting(choices, room), at, theme.muted, room=room)
-        for robot, rect in rects.items():
-            cards.draw_card(painter, scene, robot, rect, self.detail)
+        cards.draw_cards(painter, scene, rects, self.detail)
+
+    def _draw_links(self, painter: Painter, scene: Scene) -> None:
+        ways = self._ways(scene.frame)
+        for line, robots in cards.link_pens(painter.theme, scene):
+            if len(ways) <= MOST_ROUNDED:
+                for robot in robots:
+                    painter.path(_rounded(ways[robot], self.detail.down / 4), line)
+            else:
+                stretches = {ends for robot in robots for ends in pairwise(ways[robot])}
+                painter.lines(sorted(stretches), line, smooth=False)
+
+    def _ways(self, frame: Frame) -> dict[int, list[Point]]:
+        """The corners of the link from its parent to each robot."""
+        assert self._layout
+        ways, rects, blocks = {}, self._cards, self._layout.blocks
+        for number, block in enumerate(blocks):
+            for robot in block.cells.keys() & frame.uplinks.keys():
+                parent, stacked = frame.parents[robot], robot in block.stacked
+                if parent in block.cells:
+                    start = rects[parent]
+                    ways[robot] = self._elbow(start, rects[robot], stacked)
+                    continue
+                # It leaves under the parent's block, and comes in at the top of its own.
+                above = next(self._outline(each) for each in blocks if parent in each.cells)
+                x, lane = rects[parent].center().x(), above.bottom() + 3 + 3 * (number % 2)
+                side = self._outline(block).left() - 4
+                entry = QRectF(side, rects[robot].top() - self.detail.down, 0, 0)
+                detour = [(x, rects[parent].bottom()), (x, lane), (side, lane)]
+                ways[robot] = detour + self._elbow(entry, rects[robot], stacked)[1:]
+        return ways
 
     @property
     def _card_width(self) -> int:
@@ -171,7 +198,10 @@ class Tree(Canvas):
             # More detail than is on show must fit with room to spare, or the two would alternate.
             least = SMALLEST_SCALE + 0.06 * (detail.height > shown.height)
             enough = PLAIN_TREE if detail is DETAILS[0] else 1.0
-            layout = Layout(frame, width / across, height / down, HEADING / down, enough)
+            # Smaller cards make a deep tree easier to follow than folding it does.
+            folds = detail is not DETAILS[0] or detail is self._wanted
+            cells = width / across, height / down
+            layout = Layout(frame, *cells, HEADING / down, enough, least if folds else 0.0)
             if layout.fit >= least:
                 break
         # A scale that still fits is kept, so that cards do not change size at every new layout.
@@ -192,7 +222,7 @@ class Tree(Canvas):
         side = self.detail.across / 2 + 2
         return whole.adjusted(-side, -HEADING - 2, side, min(10, self.detail.down - 2))
 
-    def _elbow(self, parent: QRectF, child: QRectF, stacked: bool) -> QPainterPath:
+    def _elbow(self, parent: QRectF, child: QRectF, stacked: bool) -> list[Point]:
         """Down, across and down, and into a stacked card from its side."""
         level, start = parent.bottom() + self.detail.down / 2, parent.center().x()
         if stacked:
@@ -201,18 +231,18 @@ class Tree(Canvas):
             end = [(trunk, level), (trunk, middle), (child.left(), middle)]
         else:
             end = [(child.center().x(), level), (child.center().x(), child.top())]
-        return _rounded(((start, parent.bottom()), (start, level), *end), self.detail.down / 4)
+        return [(start, parent.bottom()), (start, level), *end]
 
 
 def pruned_on_show(scene: Scene) -> list[tuple[int, int]]:
     """All the pruned links or, if they are too many, those of the selected robot."""
     frame, selected = scene.frame, scene.selected
-    return frame.pruned_links(MOST_PRUNED) or [(selected, i) for i in frame.pruned(selected)]
+    return scene.pruned_links or [(selected, i) for i in frame.pruned(selected)]
 
 
 def legend(theme: Theme, scene: Scene) -> list[Entry]:
     live = scene.frame.snapshot.live
-    every = scene.frame.pruned_links(MOST_PRUNED) is not None
+    every = scene.pruned_links is not None
     pruned = "pruned" if every else "pruned, of the selected robot"
     entries: list[Entry] = [
         (("star", QColor(colours.ORANGE)), "leader"),
@@ -226,18 +256,24 @@ def legend(theme: Theme, scene: Scene) -> list[Entry]:
         entries.append((("square", theme.warning), "stopped"))
     if any(robot.problems for robot in live):
         entries.append((("triangle", theme.warning), "has a problem"))
-    return entries + [(("circle", colour), role) for role, colour in scene.roles.items()]
+    if any(robot.role == RELAY for robot in live):
+        entries.append((("diamond", theme.ink), RELAY))
+    held = sorted(scene.role_colours.keys() & {robot.role_name for robot in live})
+    return entries + [(("circle", scene.role_colours[role]), role) for role in held]
 
 
 def _headings(frame: Frame, block: Block) -> list[str]:
     """What to call a block, the fullest wording first."""
     count = len(block.cells)
+    if block.below:
+        return [""]
     if block.key == SILENT:
         ages = [frame.snapshot.silent[robot] for robot in block.cells]
         least = words.age(min(ages)) + ("" if max(ages) - min(ages) < 1 else "+")
         return [f"{count} silent for {least}", f"Silent {least}", f"{least} ago", least]
     if block.key == UNATTACHED:
         return [f"{count} in no tree", "No tree"]
+    count = len(frame.subtree(block.key))
     robots = counted(count, "robot")
     if frame.leads(block.key):
         return [f"{robots} led by {frame.name(block.key)}", robots, str(count)]
@@ -254,7 +290,7 @@ def _arc(one: QRectF, other: QRectF) -> QPainterPath:
     return path
 
 
-def _rounded(points: tuple[Point, ...], radius: float) -> QPainterPath:
+def _rounded(points: list[Point], radius: float) -> QPainterPath:
     """A path of upright and level stretches, with its corners rounded."""
     corners = list(dict.fromkeys(points))
     path = QPainterPath(QPointF(*corners[0]))

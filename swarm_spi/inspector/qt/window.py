@@ -1,5 +1,6 @@
 """The inspector in a window of its own."""
 
+import gc
 import os
 import sys
 import time
@@ -28,6 +29,8 @@ def application(colours: str | None, *, on_screen: bool) -> QApplication:
     if colours:
         app.setStyle("Fusion")
         app.setPalette(theme.palette(dark=colours == "dark"))
+    # A full collection of garbage would look through all the modules, and pause the window.
+    gc.freeze()
     return app
 
 
@@ -70,4 +73,5 @@ def prepare_picture(app: QApplication, inspector: Inspector, at: float | None) -
             deadline = min(deadline, time.monotonic() + WATCH_TIME)
     inspector.search()
     inspector.timeline.go_to(at)
+    inspector.views.catch_up()
     app.processEvents()

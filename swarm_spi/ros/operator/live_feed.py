@@ -16,6 +16,8 @@ from swarm_spi.ros.watch import Watch
 
 #: Seconds between frames: about as often as robots report.
 FRAME_PERIOD = 0.25
+#: Seconds of CPU that one poll may spend on messages, so that a backlog cannot freeze the window.
+SLICE = 0.015
 #: How many of the latest listings are kept.
 MOST_LISTINGS = 20
 
@@ -87,7 +89,7 @@ class Live(Feed):
         assert self._clients
         watch, client = self._clients
         now, last = time.monotonic() - self._began, self._last
-        snapshot = watch.snapshot()
+        snapshot = watch.snapshot(SLICE)
         for listing in client.take():
             self._listings = dict([*with_latest(self._listings, listing).items()][-MOST_LISTINGS:])
         if not snapshot.robots or (last and now - last.time < FRAME_PERIOD):

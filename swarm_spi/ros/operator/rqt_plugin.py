@@ -1,5 +1,6 @@
 """The inspector as an rqt plugin: Plugins > Swarm > FS Hierarchy."""
 
+import gc
 import os
 from typing import Any
 
@@ -15,6 +16,8 @@ class FSHierarchy(Plugin):
         from swarm_spi.inspector.qt.inspector import Inspector
         from swarm_spi.ros.operator.live_feed import Live
 
+        # A full collection of garbage would look through all the modules, and pause the window.
+        gc.freeze()
         self.inspector = Inspector(Live(context.node.context))
         if (number := context.serial_number()) > 1:
             self.inspector.setWindowTitle(f"{self.inspector.windowTitle()} ({number})")
@@ -22,6 +25,7 @@ class FSHierarchy(Plugin):
 
     def shutdown_plugin(self) -> None:
         self.inspector.shut_down()
+        gc.unfreeze()
 
     def save_settings(self, plugin_settings: Any, instance_settings: Any) -> None:
         self.inspector.save(instance_settings.set_value)
