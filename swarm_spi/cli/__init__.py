@@ -29,6 +29,8 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        # Click would cut the list of commands off at one line each.
+        command.short_help = " ".join((command.help or "").split("\n\n")[0].split())
         return command
 
     def invoke(self, ctx: click.Context) -> object:

@@ -63,3 +63,9 @@ def test_figures_of_any_width_fit_and_are_all_shown(widths, labels):
         console.print(table)
     assert max(map(len, printed.get().splitlines())) <= 80
     assert all(printed.get().count(str(n)) >= width for n, width in enumerate(widths))
+
+
+def test_the_list_of_commands_is_not_cut_short():
+    listed = table_in(invoke("--help").stdout, "Commands:")
+    assert max(map(len, listed)) <= 80
+    assert not any(line.endswith("...") for line in listed)
