@@ -43,7 +43,8 @@ def outline(rules: Sequence[Rule]) -> list[str]:
         if rule.share:
             ways[rule.goal, rule.actions].append(rule)
     steps, top = [], rules[0].goal if rules else ""
-    goals = {goal for goal, _ in ways}
+    # Forecasts rise on the way to the top goal, so they put the sub-goals in order.
+    stages = {goal: _forecast([r for r in rules if r.goal == goal]) for goal, _ in ways}
     reached = _successes([rule for rule in rules if rule.goal == top])
     for (goal, actions), own in ways.items():
         successes = _successes(own)
@@ -53,16 +54,20 @@ def outline(rules: Sequence[Rule]) -> list[str]:
             usual = _given(max(own, key=lambda rule: _successes([rule])))
             common = [
                 name
-                for name in filter(goals.__contains__, usual)
+                for name in sorted(filter(stages.__contains__, usual), key=stages.__getitem__)
                 if _successes([rule for rule in own if name in _given(rule)]) > MOST * successes
             ]
-            forecast = sum(rule.share * rule.forecast for rule in own) / _share(own)
-            steps.append((goal == top, forecast, f"{', '.join((*common, *actions))} -> {goal}"))
+            text = f"{', '.join((*common, *actions))} -> {goal}"
+            steps.append((goal == top, _forecast(own), text))
     return [text for *_, text in sorted(steps)] if len(steps) > 1 else []
 
 
 def _share(rules: Sequence[Rule]) -> float:
     return sum(rule.share for rule in rules)
+
+
+def _forecast(rules: Sequence[Rule]) -> float:
+    return sum(rule.share * rule.forecast for rule in rules) / _share(rules)
 
 
 def _successes(rules: Sequence[Rule]) -> float:

@@ -26,18 +26,18 @@ class Acceptor:
     def compare(self, situation: int, result: int, occasion: int, time: int) -> int | None:
         """When the action changed, if this shows that it has. An occasion surprises only once."""
         common, lead, since = self.expected.get(situation, (NOTHING, 0, 0))
-        if result == common or not lead:
-            self.expected[situation] = result, lead + 1, since if lead else time
-            if lead >= 2 and common != NOTHING:
-                self._trials += 1
-                # What has been learned during a run does not show that nothing has changed.
-                if self._run and since < min(self._run.values()):
-                    self._surprises += len(self._run)
-                    self._trials += len(self._run)
-                    self._run.clear()
-            return None
-        self.expected[situation] = common, lead - 1, since
+        if not lead:
+            common, since = result, time
+        self.expected[situation] = common, lead + (1 if result == common else -1), since
         if lead < 2 or common == NOTHING:
+            return None
+        # A run ends when an older expectation comes true, or when a younger one fails as well.
+        if self._run and (result == common) == (since < min(self._run.values())):
+            self._surprises += len(self._run)
+            self._trials += len(self._run)
+            self._run.clear()
+        if result == common:
+            self._trials += 1
             return None
         self._run.setdefault(occasion, time)
         chance = (self._surprises / self._trials) ** len(self._run)

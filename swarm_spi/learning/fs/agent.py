@@ -29,6 +29,8 @@ from swarm_spi.settings.schema import build
 
 #: ``give`` hands over at most this many experiences.
 OUTBOX = 64
+#: From this regularity, an action's new result is swept before the robot next chooses there.
+REGULAR = 0.9
 #: A theory that was not saved is induced this many times, with as many sweeps in between.
 LOADING_ROUNDS = 8
 
@@ -129,7 +131,8 @@ class FS(Learner):
             return
         fields = (*sensed, action + 1, *self._context)
         self._context = fields[: len(self._context)]
-        if experience.tries.item(action, before) < FEW * (1 + (before == experience.present)):
+        tries, stayed = experience.tries.item(action, before), before == experience.present
+        if tries < 2 * FEW if stayed else tries < FEW and experience.regularity[action] >= REGULAR:
             self._unswept.add(before)
         rewarded = (reward and as_recorded(reward)) > min(experience.usual, experience.high)
         success = self.vocabulary.meets(self._goal, sensed, rewarded)

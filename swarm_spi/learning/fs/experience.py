@@ -62,14 +62,16 @@ class Experience:
         self._values: Indices = np.zeros((len(sensors) + 1, 0), np.intp)
         #: For each pair: its tries, and what ``interest`` last gave.
         self.tries: Floats = np.zeros((self.actions, 0))
-        self.interests: Floats = np.zeros((2, self.actions, 0))
-        #: For each sensor value and action, plus one: the tries, the pairs tried, and those of
-        #: them that had a harmless effect.
-        self._coverage: Floats = np.ones((3, values, self.actions))
-        #: For each action: the acceptor of the situations that it leads to, and that of rewards.
+        self.interests: Floats = np.zeros((2 * self.actions, 0))
+        #: For each sensor value: each action's tries plus one, and then the share of each one's
+        #: pairs that had a harmless effect.
+        self._ratings: Floats = np.ones((values, 2 * self.actions))
+        #: For each sensor value and action, the share of its pairs that had no effect.
+        self._futility: Floats = np.zeros((values, self.actions))
+        #: For each pair, how often it had no effect; and the time at which that was worked out.
         self._inertia: Floats = np.zeros((self.actions, 0))
         self._reviewed = 0
-        self._futility: Floats = np.zeros((values, self.actions))
+        #: For each action: the acceptor of the situations that it leads to, and that of rewards.
         self._acceptors = [(Acceptor(), Acceptor()) for _ in range(self.actions)]
 
         #: Of the rewards. A step that earns more than ``high`` meets the goal ``reward``, and one
@@ -80,8 +82,9 @@ class Experience:
         self.regularity: Floats = np.ones(self.actions)
         #: About the rest of that share, but never 0 in a world where anything varies.
         self.variability: Floats = np.zeros(self.actions)
+        #: The same by Laplace's rule of succession, which is never 0.
+        self.doubt: Floats = np.ones(self.actions)
         self._place_pairs()
-        self._rate_values()
 
     @property
     def size(self) -> int:
@@ -131,19 +134,13 @@ class Experience:
             self._values[1:, number] = list(map(int.__add__, self._firsts, sensed))
         return number
 
-    def interest(self, situations: int | slice | Indices) -> tuple[Floats, Floats]:
-        """For each action: its novelty, and its chance of an effect that does no harm.
+    def interest(self, situations: int | slice | Indices) -> Floats:
+        """Each action's tries plus one, and then each one's chance of an effect that does no harm.
 
         The first is judged by the least tried of the sensors' values, the second by the worst.
         """
-        least = self._ratings.take(self._values[:, situations], axis=0).min(axis=0).T
-        return 1 / least[: self.actions], least[self.actions :]
-
-    def _rate_values(self) -> None:
-        """Call this when the coverage has changed."""
-        tries, pairs, effects = self._coverage
-        #: For each sensor value: each action's tries, and then each one's chance of an effect.
-        self._ratings = np.concatenate([tries, effects / pairs], axis=1)
+        least: Floats = self._ratings.take(self._values[:, situations], axis=0).min(axis=0).T
+        return least
 
     def inertia(self, situation: int, action: int) -> float:
         """How often the pair has left the situation as it was, up to the last review."""
@@ -182,27 +179,16 @@ class Experience:
         self.time += int(added.sum())
 
         actions, before, after = self._indices[:3].take(rows, axis=1)
-        rewards, went_on = self._amounts[1:3].take(rows, axis=1)
-        pairs, tries = self.pairs[rows], self.tries.ravel()
-        # A pair counts once, however often it is tried, and by its first result.
-        is_first = np.zeros(len(rows))
-        is_first[np.unique(pairs, return_index=True)[1]] = 1
-        is_first *= tries[pairs] == 0
-        effects = (rewards > self.high) | ((rewards > self.low) & (before != after) & (went_on > 0))
-        cells = (self._values.take(before, axis=1) * self.actions + actions).ravel()
-        layers = self._coverage.reshape(3, -1)
-        for layer, amounts in zip(layers, (added, is_first, is_first * effects), strict=True):
-            spread = amounts[None].repeat(len(self._values), axis=0).ravel()
-            layer += np.bincount(cells, spread, len(layer))
-        np.add.at(tries, pairs, added)
-        self._rate_values()
-        touched = np.flatnonzero(np.bincount(np.concatenate([before, after])))
-        self.interests[:, :, touched] = self.interest(touched)
+        np.add.at(self.tries.ravel(), self.pairs[rows], added)
+        cells = self._values.take(before, axis=1) * 2 * self.actions + actions
+        np.add.at(self._ratings.ravel(), cells.ravel(), np.tile(added, len(cells)))
+        touched = np.bincount(np.concatenate([before, after])).nonzero()[0]
+        self.interests[:, touched] = self.interest(touched)
         return rows
 
     def review(self) -> None:
         """Work out the usual reward, and how regular each action is."""
-        (actions, before, after, _), (counts, rewards, _, _) = self.indices, self.amounts
+        (actions, before, after, _), (counts, rewards, went_on, _) = self.indices, self.amounts
         # Each action has one vote, so the usual reward does not rise with the robot's skill.
         order, totals = np.lexsort((rewards, actions)), np.bincount(actions, counts)
         middles = counts[order].cumsum().searchsorted((totals.cumsum() - totals / 2)[totals > 0])
@@ -220,20 +206,29 @@ class Experience:
         self.regularity = 1 - varying / repeated
         # An action that has hardly been repeated may well vary as the others do.
         self.variability = (varying + varying.sum() / repeated.sum()) / repeated
+        self.doubt = (varying + 1) / (repeated + 1)
+
+        harmless = (rewards > self.low) & (before != after) & (went_on > 0)
+        stays, effects = (
+            self.per_pair(before == after),
+            self.per_pair(harmless | (rewards > self.high)),
+        )
+        tried = self._per_value(self.tries > 0) + 1
+        self._futility = self._per_value(stays) / tried
+        self._ratings[:, self.actions :] = (self._per_value(effects) + 1) / tried
         self.interests[:] = self.interest(slice(None))
-        stays = np.bincount(pairs, counts * (before == after), len(one)).reshape(self.tries.shape)
-        self._inertia, self._reviewed = (stays + 0.5) / (self.tries + 1), self.time
-        shares, cells = (
-            (stays / np.maximum(self.tries, 1)).T,
-            self._values[:, :, None] * self.actions + np.arange(self.actions),
-        )
-        idle, tried = (
-            np.bincount(
-                cells.ravel(), np.broadcast_to(each, cells.shape).ravel(), self._futility.size
-            )
-            for each in (shares, self.tries.T > 0)
-        )
-        self._futility = (idle / (tried + 1)).reshape(-1, self.actions)
+        self._inertia, self._reviewed = (stays * self.tries + 0.5) / (self.tries + 1), self.time
+
+    def per_pair(self, values: Floats | Flags) -> Floats:
+        """The mean of the rows' values for each pair."""
+        sums = np.bincount(self.pairs, self.amounts[0] * values, self.tries.size)
+        means: Floats = sums.reshape(self.tries.shape) / np.maximum(self.tries, 1)
+        return means
+
+    def _per_value(self, values: Floats | Flags) -> Floats:
+        """The sum of the pairs' values for each sensor value and action."""
+        cells, spread = self._values.ravel(), np.tile(values, len(self._values))
+        return np.array([np.bincount(cells, row, len(self._ratings)) for row in spread]).T
 
     def _judge_rewards(self) -> None:
         least, usual, most = self.least, self.usual, self.most
@@ -283,9 +278,9 @@ class Experience:
     def _forget(self, action: int, since: int) -> None:
         """Drop what was known of an action before it changed."""
         self.changes += 1
-        self._acceptors[action], self._coverage[:, :, action] = (Acceptor(), Acceptor()), 1
+        self._acceptors[action] = Acceptor(), Acceptor()
+        self._ratings[:, action :: self.actions] = 1
         counts = self.amounts[0]
-        self._rate_values()
         self._set_counts(counts * ((self.indices[0] != action) | (self.indices[3] >= since)))
 
     def _thin(self) -> None:

@@ -7,6 +7,7 @@ or some steps on.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from swarm_spi.learning.fs.predicates import REWARD, REWARDED, Conjunction
 from swarm_spi.learning.fs.rule_list import FIELDS_PER_STEP, Premise, RuleList
 from swarm_spi.learning.fs.saving import SavedTheory
 
-#: Rules are induced again when the experience has grown by this share. That takes time in
-#: proportion to the rows, so it also waits this many steps of experience for each beyond the first.
-GROWTH, STEPS_PER_ROW, FIRST_ROWS = 0.25, 2, 200
+#: Rules are induced again when the theory's age has grown by this share. That takes time in
+#: proportion to the rows, so it also waits a step for each beyond the first, up to its own age.
+GROWTH, FIRST_ROWS = 0.25, 50
 #: Routine sweeps cover this many rows of experience a step. Starting one costs as much as 500.
 ROWS_PER_STEP, SWEEP_OVERHEAD = 32, 500
 #: A young theory cannot see far (Jiang et al. 2015): 2 steps, and this many times √(steps seen).
@@ -34,8 +35,12 @@ OPTIMISM = 0.02
 TRUST_POWER = 8
 #: This many cases may still be chance.
 FEW = 4
+#: A rule's loss is believed from this many times √(steps seen) cases, if its action surely varies.
+RETRY = 0.5
 #: Irregular actions count as equal within this share of the rewards' range.
 DITHER = 0.003
+
+Amount = TypeVar("Amount", float, Floats)
 
 
 class Theory:
@@ -55,11 +60,11 @@ class Theory:
         self.worth: Floats = np.zeros(actions)
         self.chance: Floats = np.zeros(actions)
         self.explanation: Explanation | None = None
+        #: For each rule, the benefit of the doubt: a hope that its losses were bad luck.
+        self._benefit = [0.0] * actions
         #: For each pair: the weight of its rule, its own record's part of the forecast, and then
         #: the three parts of its hope that ``_hopes`` gives.
         self._pairs: Floats = np.zeros((5, actions, 0))
-        #: The same in plain numbers, for the situations that have come up since the last sweep.
-        self._listed: dict[int, list[Sequence[float]]] = {}
         #: For each pair: the hope that lies further on, and the variance of its results.
         self._further: Floats = np.zeros((2, actions, 0))
         #: For each row of experience: the rule for its action, then each action's rule after it.
@@ -83,9 +88,8 @@ class Theory:
         self._steps_unswept += 1
         time = experience.time + len(experience.waiting)
         if time and not self._induction and (time >= self._due_time or self._age >= self._due_age):
-            self._due_time = time + self._wait(time)
-            self._due_age = 2 * self._age
             experience.take_in()
+            self._schedule()
             if experience.size:
                 experience.review()
                 self._induction = self._induce()
@@ -97,10 +101,12 @@ class Theory:
             self._induction = None
         return not self._steps_unswept
 
-    def _wait(self, time: int) -> int:
-        """The steps of experience from one induction to the next."""
-        wait = max(2, int(GROWTH * time), STEPS_PER_ROW * (self._experience.size - FIRST_ROWS))
-        return min(wait, STEPS_PER_ROW * self._experience.capacity)
+    def _schedule(self) -> None:
+        """Set when rules are next induced."""
+        experience, age = self._experience, self._age
+        wait = max(2, int(GROWTH * age), min(age, experience.size - FIRST_ROWS))
+        self._due_age = age + min(wait, experience.capacity)
+        self._due_time = 3 * experience.time
 
     def saved(self) -> SavedTheory | None:
         if not (words := self.explanation):
@@ -119,8 +125,8 @@ class Theory:
             self._sweep()
         self.worth = np.array(saved.worth)
         self.explanation = SavedExplanation(experience.vocabulary, self.goal, saved)
-        self._due_age = self._wait(experience.time)
-        self._due_time = experience.time + self._due_age
+        self._age = experience.time
+        self._schedule()
 
     def settle(self, rounds: int) -> None:
         """Catch up with the whole experience at once, which takes longer than a step may."""
@@ -132,33 +138,28 @@ class Theory:
 
     def weigh(self, rules: Sequence[int], situation: int) -> tuple[list[float], list[float]]:
         """Each action's forecast, given the rules that fit; and that forecast with its hope."""
-        if (pairs := self._listed.get(situation)) is None:
-            pairs = self._listed[situation] = self._pairs_in(situation)
-        worth = self.worth.item
-        forecasts = [worth(r) * pair[0] + pair[1] for r, pair in zip(rules, pairs, strict=True)]
+        experience, worth = self._experience, self.worth.item
+        if situation < self._pairs.shape[2] and experience.numbered.item(situation) < self._swept:
+            weights, owns, *parts = self._pairs[:, :, situation].tolist()
+            forecasts = [worth(r) * w + own for r, w, own in zip(rules, weights, owns, strict=True)]
+            hopes = zip(*parts, strict=True)
+        else:
+            interest, forecasts = experience.interest(situation).tolist(), list(map(worth, rules))
+            hopes = map(self._hopes, interest, interest[len(rules) :], self.trust.tolist())
         level = min(best := max(forecasts), self.idle)
         is_usual = best > self.idle - self.scale
         appeals = []
-        for forecast, (_, _, bonus, trust, margin) in zip(forecasts, pairs, strict=True):
-            appeal = forecast + bonus
+        for rule, forecast, (bonus, trust, margin) in zip(rules, forecasts, hopes, strict=True):
+            appeal = forecast + bonus + self._benefit[rule]
             if trust and is_usual and forecast < level + margin:
                 appeal += trust * (level + margin - forecast)
             appeals.append(appeal)
         return forecasts, appeals
 
-    def _pairs_in(self, situation: int) -> list[Sequence[float]]:
-        experience = self._experience
-        if situation < self._pairs.shape[2] and experience.numbered.item(situation) < self._swept:
-            return list(map(tuple, self._pairs[:, :, situation].T.tolist()))
-        hopes = self._hopes(True, *experience.interest(situation), self.trust)
-        return [(1, 0, *each) for each in np.array(hopes).T.tolist()]
-
-    def _hopes(
-        self, untried: Flags | bool, novelty: Floats, effect: Floats, trust: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """A bonus; and a trust that the pair is worth a margin more than the usual reward."""
-        bonus = NOVELTY * self.scale / (1 - self.discount) ** 0.5 * novelty * novelty * untried
-        return bonus, trust * untried, OPTIMISM * self.scale * (effect + novelty)
+    def _hopes(self, tries: Amount, effect: Amount, trust: Amount) -> tuple[Amount, Amount, Amount]:
+        """For an untried pair: a bonus; and a trust that it is worth a margin more than usual."""
+        bonus = NOVELTY * self.scale / (1 - self.discount) ** 0.5 / (tries * tries)
+        return bonus, trust, OPTIMISM * self.scale * (effect + 1 / tries)
 
     def _outcomes(self) -> tuple[Flags | Floats, Floats, Floats]:
         """For each row: whether it met the goal, what it earned, and what the sequel counts for."""
@@ -175,7 +176,6 @@ class Theory:
     def _catch_up(self) -> None:
         """Make room for what is new in the experience, and find the rules that fit it."""
         experience = self._experience
-        self._listed.clear()
         self._fits = widened(self._fits, experience.size)
         self._pairs = widened(self._pairs, len(experience.numbered), spare=False)
         self._further = widened(self._further, len(experience.numbered), spare=False)
@@ -202,11 +202,13 @@ class Theory:
         self._catch_up()
         experience, pairs, self._steps_unswept = self._experience, self._pairs, 0
         (actions, before, after, _), (beyond, noise) = experience.indices, self._further
-        novelty, effect = experience.interests
-        pairs[2:] = self._hopes(experience.tries == 0, novelty, effect, self.trust[:, None])
+        tries, effect = experience.interests.reshape(2, experience.actions, -1)
+        tries = np.maximum(tries, 1)
+        pairs[2], pairs[3], pairs[4] = self._hopes(tries, effect, self.trust[:, None])
+        pairs[2:4] *= experience.tries == 0
         # The less an action has been tried and the more its results vary, the more it may be worth.
         irregular = experience.variability[:, None]
-        pairs[2] += irregular * np.sqrt(noise.max(axis=0) * novelty)
+        pairs[2] += irregular * np.sqrt(noise.max(axis=0) / tries)
 
         weight, own, bonus, trust, margin = pairs.take(after, axis=2)
         forecasts = self.worth.take(self._fits[1:, : len(after)]) * weight + own
@@ -230,7 +232,7 @@ class Theory:
         own_best += sure * (earned[rows] / (1 - sequel[rows]) - own_best)
         best[rows], most[rows] = own_best, own_most + sure * (own_best - own_most)
         self._results = earned + sequel * best
-        beyond[:] = self._per_pair(experience.pairs, sequel * (most - best))
+        beyond[:] = experience.per_pair(sequel * (most - best))
         pairs[2] += beyond
         self._estimate()
 
@@ -249,13 +251,6 @@ class Theory:
         variability = experience.variability[experience.indices[0, rows]]
         sure: Floats = np.maximum(by_rule, by_pair * variability) ** 2 * unchanged
         return sure
-
-    def _per_pair(self, pairs: Indices, values: Floats) -> Floats:
-        """The mean of the rows' values for each pair."""
-        tries = self._experience.tries
-        sums = np.bincount(pairs, self._experience.amounts[0] * values, tries.size)
-        means: Floats = sums.reshape(tries.shape) / np.maximum(tries, 1)
-        return means
 
     def _estimate(self) -> None:
         """Set the forecasts to the results."""
@@ -277,7 +272,7 @@ class Theory:
         )
         self.worth = (sums + 1e-9 * usual[of_action]) / cases
         errors = results - self.worth[rules]
-        bias = self._per_pair(pairs, errors)
+        bias = experience.per_pair(errors)
         scatter = errors - bias.take(pairs)
         # Noise is how results vary within a pair. With few repeats, the action's record tells.
         prior = per_rule(weights * errors * errors) / cases
@@ -286,13 +281,19 @@ class Theory:
         noise = (per_rule(counts * scatter * scatter) + prior) / (repeats + 1)
         # Where nothing has ever varied there is none, however much the rules for a pair disagree.
         noise *= experience.variability.any()
-        self._further[1] = self._per_pair(pairs, noise[rules])
+        self._further[1] = experience.per_pair(noise[rules])
         # This is James and Stein's shrinkage of the pair's own mean toward its rule. A pair that
         # has never changed anything is the less noisy the more often it has been tried.
-        is_inert = self._per_pair(pairs, experience.amounts[3]) == 1
+        is_inert = experience.per_pair(experience.amounts[3]) == 1
         evidence = experience.tries * np.where(is_inert, experience.tries, 1) * bias * bias
         self._pairs[0] = np.minimum(1, (self._further[1] + 1e-300) / (evidence + 1e-300))
-        self._pairs[1] = self._per_pair(pairs, results) * (1 - self._pairs[0])
+        self._pairs[1] = experience.per_pair(results) * (1 - self._pairs[0])
+        # A loss in few cases may be bad luck. Until there are enough, it may as well be a gain.
+        support = per_rule(counts)
+        is_doubted = support + 1 <= RETRY * experience.time**0.5 * experience.doubt[of_action]
+        loss = experience.usual - per_rule(counts * experience.amounts[1]) / np.maximum(support, 1)
+        is_doubted &= (loss > 0) & (support > 0) & (self.goal == REWARD)
+        self._benefit = (2 * loss * is_doubted).tolist()
 
     def _look_ahead(self) -> None:
         """Set the discount and the trust to what the experience now allows."""

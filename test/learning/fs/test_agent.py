@@ -127,15 +127,11 @@ def test_it_picks_the_best_of_graded_rewards(payoffs):
     assert rewards[1000:].count(max(payoffs)) > 1850
 
 
-SHY = pytest.mark.xfail(strict=True, reason="fs takes a gamble that pays too seldom")
-
-
-@pytest.mark.parametrize(
-    ("outcomes", "gambles"), [((1, -5), 0), pytest.param((5, -1), 1, marks=SHY)]
-)
-def test_it_takes_a_gamble_only_if_it_pays(outcomes, gambles):
-    rng = random.Random("outcomes")
-    rewards = quiz(make_learner("fs", [2], 2), lambda _, bet: bet * rng.choice(outcomes), 1000)
+@pytest.mark.parametrize(("outcomes", "gambles"), [((1, -5), 0), ((5, -1), 1)])
+@pytest.mark.parametrize("seed", range(4))
+def test_it_takes_a_gamble_only_if_it_pays(outcomes, gambles, seed):
+    rng, learner = random.Random(f"outcomes {seed}"), make_learner("fs", [2], 2, seed)
+    rewards = quiz(learner, lambda _, bet: bet * rng.choice(outcomes), 1000)
     assert fmean(map(bool, rewards[500:])) == pytest.approx(gambles, abs=0.15)
 
 
