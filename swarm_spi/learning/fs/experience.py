@@ -82,8 +82,8 @@ class Experience:
         self.regularity: Floats = np.ones(self.actions)
         #: About the rest of that share, but never 0 in a world where anything varies.
         self.variability: Floats = np.zeros(self.actions)
-        #: The same by Laplace's rule of succession, which is never 0.
-        self.doubt: Floats = np.ones(self.actions)
+        #: The same for all actions together, and never 0.
+        self.doubt = 1.0
         self._place_pairs()
 
     @property
@@ -206,7 +206,7 @@ class Experience:
         self.regularity = 1 - varying / repeated
         # An action that has hardly been repeated may well vary as the others do.
         self.variability = (varying + varying.sum() / repeated.sum()) / repeated
-        self.doubt = (varying + 1) / (repeated + 1)
+        self.doubt = (varying.sum() + 1) / repeated.sum()
 
         harmless = (rewards > self.low) & (before != after) & (went_on > 0)
         stays, effects = (

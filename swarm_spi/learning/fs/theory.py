@@ -35,8 +35,8 @@ OPTIMISM = 0.02
 TRUST_POWER = 8
 #: This many cases may still be chance.
 FEW = 4
-#: A rule's loss is believed from this many times √(steps seen) cases, if its action surely varies.
-RETRY = 0.5
+#: A rule's loss is believed from this many times √(steps seen) cases, where all results vary.
+RETRY = 1
 #: Irregular actions count as equal within this share of the rewards' range.
 DITHER = 0.003
 
@@ -290,7 +290,7 @@ class Theory:
         self._pairs[1] = experience.per_pair(results) * (1 - self._pairs[0])
         # A loss in few cases may be bad luck. Until there are enough, it may as well be a gain.
         support = per_rule(counts)
-        is_doubted = support + 1 <= RETRY * experience.time**0.5 * experience.doubt[of_action]
+        is_doubted = support + 1 <= RETRY * experience.time**0.5 * experience.doubt
         loss = experience.usual - per_rule(counts * experience.amounts[1]) / np.maximum(support, 1)
         is_doubted &= (loss > 0) & (support > 0) & (self.goal == REWARD)
         self._benefit = (2 * loss * is_doubted).tolist()
