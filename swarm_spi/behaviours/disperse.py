@@ -16,7 +16,7 @@ from swarm_spi.settings import setting
 #: Seconds between two looks at the posts, and for which the others get notice of a move.
 LOOK_PERIOD, NOTICE = 1.0, 2.5
 #: Seconds for which a robot may be held back before it makes its post where it is.
-PATIENCE = 6.0
+LONGEST_HOLD_UP = 6.0
 #: What any move must gain, in squares of the reach. A long one must gain more, less so with time.
 TOLL = 0.1
 
@@ -38,7 +38,7 @@ class Disperse(Controller):
         self._looks_at, self._leaves_at, self._held_back = NOTICE, 0.0, 0.0
 
     def step(self, robot: RobotView) -> DriveCommand | None:
-        if self._post is None or self._held_back > PATIENCE:
+        if self._post is None or self._held_back > LONGEST_HOLD_UP:
             self._post, self._held_back = robot.position, 0.0
         is_there = abs(robot.position - self._post) < robot.radius
         if robot.time >= self._looks_at:

@@ -21,7 +21,7 @@ CRUISE = 0.9
 LOOKOUT, TURN_PERIOD = 0.5, 2.0
 
 
-class Course(NamedTuple):
+class Heading(NamedTuple):
     """How often the flock has turned at a wall, and a heading since the last of those turns."""
 
     turns: int
@@ -38,14 +38,14 @@ class Flock(Controller):
     )
 
     def __post_init__(self) -> None:
-        self._course: Course | None = None
+        self._agreed: Heading | None = None
         self._holds_until = 0.0
 
     def step(self, robot: RobotView) -> DriveCommand | None:
-        heard, own = robot.latest("flock", Course), self._course or Course(0, robot.pose.yaw)
-        courses = [own, *(one.value for one in heard)]
-        turns = max(courses).turns
-        ways = [cmath.rect(1, course.heading) for course in courses if course.turns == turns]
+        heard, own = robot.latest("flock", Heading), self._agreed or Heading(0, robot.pose.yaw)
+        headings = [own, *(one.value for one in heard)]
+        turns = max(headings).turns
+        ways = [cmath.rect(1, one.heading) for one in headings if one.turns == turns]
         heading = cmath.phase(sum(ways))
         if turns == own.turns and robot.time >= self._holds_until:
             if self.heading is not None and _is_open(robot, self.heading, 3 * LOOKOUT):
@@ -54,12 +54,12 @@ class Flock(Controller):
                 turns, heading = turns + 1, _way_out(robot)
         if turns > own.turns:
             self._holds_until = robot.time + TURN_PERIOD
-        self._course = Course(turns, heading)
-        robot.send("flock", self._course)
+        self._agreed = Heading(turns, heading)
+        robot.send("flock", self._agreed)
         yaws = [robot.pose.yaw, *(one.neighbour.pose.yaw for one in heard)]
         order = abs(sum(cmath.rect(1, yaw) for yaw in yaws)) / len(yaws)
         robot.report("order", round(order, 2) if heard else None)
-        pull = sum(one.neighbour.position - robot.position for one in heard) / len(courses)
+        pull = sum(one.neighbour.position - robot.position for one in heard) / len(headings)
         force = (
             cmath.rect(CRUISE, heading) + pull / self.spacing / 8 + repulsion(robot, self.spacing)
         )

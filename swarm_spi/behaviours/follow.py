@@ -9,7 +9,7 @@ from swarm_spi.control import Controller, GoTo, RobotView, Track, Velocity, is_i
 from swarm_spi.settings import setting
 
 #: Seconds after which a robot that is blocked falls back in the queue, to let its blocker go.
-PATIENCE = 3.0
+BLOCKED_TIMEOUT = 3.0
 #: The share of the radio's range by which a robot may leave those behind it.
 STRETCH = 0.6
 #: Seconds of its velocity for which a robot rolls on as it stops.
@@ -76,7 +76,7 @@ class Follow(Controller):
         self._handicap = max(self._handicap - speed * robot.period, 0.0)
         if self._stop is not None or speed > robot.max_speed / 4:
             self._moved_at = robot.time
-        elif robot.time > self._moved_at + PATIENCE:
+        elif robot.time > self._moved_at + BLOCKED_TIMEOUT:
             self._handicap, self._moved_at = self._handicap + self.spacing, robot.time
         return self._handicap
 

@@ -58,7 +58,7 @@ class Gradient(Controller):
             if age <= self._age:  # Without news, hops may count up for ever.
                 depth = max(depth, hops)
             self._age = age
-            if age < _patience(robot, round(depth)):
+            if age < _oldest_news(robot, round(depth)):
                 self.level = Level(source, hops, metres, depth, age, x, y)
         if self.level:
             robot.send("gradient", self.level)
@@ -79,7 +79,7 @@ def _offers(robot: RobotView, source: int) -> list[tuple[float, Level]]:
     return [(abs(n.position - robot.position), one) for n, one in levels if one.source == source]
 
 
-def _patience(robot: RobotView, depth: int) -> float:
+def _oldest_news(robot: RobotView, depth: int) -> float:
     """The age in ticks at which news is too old to be of a live source.
 
     At 30% loss, news takes 1.4 ticks for each hop. Beyond 40% loss, a robot waits longer.

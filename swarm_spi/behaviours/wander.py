@@ -16,7 +16,7 @@ from swarm_spi.settings import setting
 #: Metres: the side of the squares by which it remembers where it has been.
 SQUARE = 0.5
 #: Seconds without headway after which it turns back, so that it never queues at a door.
-PATIENCE = 2.5
+BLOCKED_TIMEOUT = 2.5
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Wander(Controller):
             self._mark, self._moved_at = here, robot.time
         while self._corners and abs(self._corners[0] - here) < robot.radius / 2:
             del self._corners[0]
-        if (is_blocked := robot.time - self._moved_at > PATIENCE) or not self._corners:
+        if (is_blocked := robot.time - self._moved_at > BLOCKED_TIMEOUT) or not self._corners:
             self._corners, self._moved_at = self._plan(robot, is_blocked), robot.time
         if not self._corners:
             return None

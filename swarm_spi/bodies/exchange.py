@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from swarm_spi.comms.radio import Radio, RadioSettings
 from swarm_spi.core.faults import Faults
-from swarm_spi.motion.separation.claims import Claim, Claims
+from swarm_spi.motion.separation.claims import Claims
+from swarm_spi.motion.separation.message import Claim
 from swarm_spi.motion.separation.occupants import Claimant, Occupant, Occupants
 from swarm_spi.motion.separation.regions import Region
 

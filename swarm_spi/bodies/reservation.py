@@ -26,7 +26,8 @@ from swarm_spi.motion import BaseVelocity
 from swarm_spi.motion.driving.cell_moves import CellMove
 from swarm_spi.motion.driving.stopping import along_arc
 from swarm_spi.motion.localisation.estimator import Estimator
-from swarm_spi.motion.separation.claims import Claims, Sighting
+from swarm_spi.motion.separation.claims import Claims
+from swarm_spi.motion.separation.peers import Sighting
 from swarm_spi.motion.separation.regions import Region, flatten, unflatten
 from swarm_spi.motion.velocity import MARGIN, RUN_ON
 from swarm_spi.scenario import Scenario

@@ -18,7 +18,7 @@ from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import between, length
 from swarm_spi.maps import Map
 from swarm_spi.motion.localisation.locating import has_look_alike, is_within
-from swarm_spi.motion.separation.claims import Sighting
+from swarm_spi.motion.separation.peers import Sighting
 from swarm_spi.motion.separation.regions import unflatten
 
 T = TypeVar("T")

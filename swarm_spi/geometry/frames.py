@@ -39,11 +39,11 @@ def between(pose: Pose, other: Pose) -> Pose:
     return Pose(cos * x + sin * y, cos * y - sin * x, wrap(other.yaw - pose.yaw))
 
 
-def seen_from(pose: Pose, points: Points) -> Points:
+def from_frame(pose: Pose, points: Points) -> Points:
     """Where the points lie that a robot at ``pose`` has in its own frame."""
     return points * complex(math.cos(pose.yaw), math.sin(pose.yaw)) + complex(pose.x, pose.y)
 
 
-def seen_by(pose: Pose, points: Points) -> Points:
-    """The points in the frame of a robot at ``pose``: the inverse of ``seen_from``."""
+def to_frame(pose: Pose, points: Points) -> Points:
+    """The points in the frame of a robot at ``pose``: the inverse of ``from_frame``."""
     return (points - complex(pose.x, pose.y)) * complex(math.cos(pose.yaw), -math.sin(pose.yaw))

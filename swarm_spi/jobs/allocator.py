@@ -14,7 +14,7 @@ from swarm_spi.jobs.shares import openings
 
 #: A robot's forecast for the job that it has counts as this much less, so that a job moves only
 #: to a robot that is much better placed. It is a share, and then seconds.
-LOYALTY_SHARE, LOYALTY = 0.2, 3.0
+HYSTERESIS_SHARE, HYSTERESIS = 0.2, 3.0
 #: The most seconds for which a new job waits for offers, and more for each robot of the swarm.
 BIDDING_TIME, BIDDING_TIME_PER_ROBOT = 3.0, 0.05
 #: Seconds past its forecast for which a robot that is out of touch keeps its job.
@@ -81,7 +81,7 @@ def _give(context: Context, entry: Entry, robot: int) -> None:
 
 def _cost(entry: Entry, robot: int, seconds: float, now: float) -> float:
     if entry.robot == robot:
-        seconds -= LOYALTY_SHARE * seconds + LOYALTY
+        seconds -= HYSTERESIS_SHARE * seconds + HYSTERESIS
     if entry.job.share and seconds > 0:
         seconds *= 1 + min(seconds / LONG_WAY, 10)
     return seconds - AGEING * (now - entry.accepted_at)

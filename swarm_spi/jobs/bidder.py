@@ -66,7 +66,7 @@ class Bidder:
         try:
             self._seconds(job, self._context.me)
         except UnableError as error:
-            return str(error) or "no robot is able to do it"
+            return str(error)
         return ""
 
     def _bids(self, held: list[Entry]) -> dict[str, float]:

@@ -18,6 +18,9 @@ Place = Sequence[float]
 class UnableError(Exception):
     """A robot cannot do a job. If no robot can, the message is the job's reason."""
 
+    def __str__(self) -> str:
+        return super().__str__() or "no robot is able to do it"
+
 
 def guarded(method: Callable[..., T], *arguments: object) -> T:
     """An error in a kind's code ends its job. Every robot runs it, so none may stop for it."""

@@ -12,13 +12,13 @@ from swarm_spi.jobs.allocator import allocate, release_overdue
 from swarm_spi.jobs.bidder import Bidder
 from swarm_spi.jobs.board import Board
 from swarm_spi.jobs.context import Context, Setup
+from swarm_spi.jobs.failure_detector import FailureDetector
 from swarm_spi.jobs.idling import Idling
 from swarm_spi.jobs.intake import Intake
 from swarm_spi.jobs.job import KINDS, Kinds
 from swarm_spi.jobs.matching import match
 from swarm_spi.jobs.offers import LATEST_TIME, OfferRelay
 from swarm_spi.jobs.review import Review
-from swarm_spi.jobs.witness import Witness
 from swarm_spi.jobs.worker import Worker
 from swarm_spi.motion.commands import DriveCommand
 from swarm_spi.settings import setting
@@ -56,7 +56,7 @@ class Jobs(Controller):
     def join(self, setup: Setup) -> None:
         """It is called once, before all else."""
         self._setup, self._worked = setup, 0.0
-        self._parts: _Parts | None = None
+        self._agent: _Agent | None = None
         match({}, {})  # Its first call is too slow for a tick.
 
     def make_services(self, member: Member) -> Sequence[Service[Any]]:
@@ -65,12 +65,12 @@ class Jobs(Controller):
 
     def step(self, robot: RobotView) -> DriveCommand | None:
         me = replace(self._setup.fleet[robot.id], pose=robot.pose, endurance=self._left(robot))
-        if not self._parts:
+        if not self._agent:
             shared = self._setup, self.all_kinds(), self._member, self._relay, Board(robot.table)
-            self._parts = _Parts(Context(*shared, me))
-        self._parts.context.me = me
-        command = self._parts.step(robot)
-        self._worked += self._setup.tick * bool(self._parts.worker.entry)
+            self._agent = _Agent(Context(*shared, me))
+        self._agent.context.me = me
+        command = self._agent.step(robot)
+        self._worked += self._setup.tick * bool(self._agent.worker.entry)
         return command
 
     def save_state(self) -> dict[str, Any]:
@@ -91,11 +91,13 @@ class _Saved:
     clock: float = setting(0.0, "The swarm's clock.", minimum=0, maximum=LATEST_TIME)
 
 
-class _Parts:
+class _Agent:
+    """One robot's work on jobs, from its first step on."""
+
     def __init__(self, context: Context) -> None:
         self.context, self.worker = context, Worker(context)
         self._bidder = Bidder(context, self.worker)
-        self._witness, self._idling = Witness(context), Idling(context)
+        self._failure_detector, self._idling = FailureDetector(context), Idling(context)
         self._intake, self._review = Intake(context), Review(context, self._bidder)
         self._ticks, self._forgot_at = 0, 0.0
 
@@ -104,7 +106,7 @@ class _Parts:
         context.relay.advance(context.setup.tick if self._ticks else 0.0)
         self._ticks += 1
         context.board.refresh()
-        self._witness.step()
+        self._failure_detector.step()
         self._idling.note_touch()
         command = None
         if self._ticks > LISTENING_TICKS:

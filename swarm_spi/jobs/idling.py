@@ -15,9 +15,9 @@ from swarm_spi.jobs.travel import Travel
 #: Seconds between two looks at where it stands.
 LOOK_PERIOD = 1.0
 #: Seconds out of touch after which an idle robot sets off to find the others.
-SOLITUDE = 5.0
+OUT_OF_TOUCH_TIMEOUT = 5.0
 #: Seconds after which it leaves a narrow place, and works out the meeting place afresh.
-PATIENCE = 20.0
+NARROWS_TIMEOUT = 20.0
 #: Metres within which a robot that drives makes an idle one leave a narrow place at once.
 TRAFFIC_REACH = 1.0
 #: In its own radii: how near a job's place is in the way, and how far it then parks from any.
@@ -66,8 +66,8 @@ class Idling:
         context, now, here = self._context, self._context.now, self._context.me.point
         if self._place is None:
             self._place, self._since, self._looked_at = here, now, now
-        is_rested = now - self._since > SOLITUDE / 2  # A next job may be on its way.
-        if is_rested and now - context.relay.in_touch_at > SOLITUDE:
+        is_rested = now - self._since > OUT_OF_TOUCH_TIMEOUT / 2  # A next job may be on its way.
+        if is_rested and now - context.relay.in_touch_at > OUT_OF_TOUCH_TIMEOUT:
             self._place, self._is_seeking = self._meeting_place(), True
         elif self._is_seeking or robot.navigation in ("no way", "stopped"):
             self._place, self._is_seeking = here, False
@@ -80,7 +80,7 @@ class Idling:
         jobs = (entry.job for entry in context.board.held() if entry.robot != robot.id)
         taken = [point for job in jobs for point in context.places_of(job)]
         neighbours = robot.neighbours
-        is_wanted = context.now - self._since > PATIENCE or any(
+        is_wanted = context.now - self._since > NARROWS_TIMEOUT or any(
             one.distance < TRAFFIC_REACH and (one.velocity.x or one.velocity.y)
             for one in neighbours
         )
@@ -93,7 +93,7 @@ class Idling:
     def _meeting_place(self) -> complex:
         """The roomy place nearest to the middle of the map that this robot can reach."""
         travel, here = self._context.me.travel, self._context.me.point
-        if self._context.now - self._located_at > PATIENCE:
+        if self._context.now - self._located_at > NARROWS_TIMEOUT:
             self._located_at = self._context.now
             is_reached = np.isfinite(travel.metres_to_points(here))
             points = travel.points[is_reached & travel.roomy_points]

@@ -8,7 +8,7 @@ from swarm_spi.jobs.entry import CANCEL, CANCELLED, OPEN, REFUSED, REQUEST, Entr
 from swarm_spi.jobs.job import MOST_OPEN, Job, read_job
 
 #: Seconds for which a request may wait for a job that it names, which may still be on its way.
-REQUEST_PATIENCE = 20.0
+REQUEST_TIMEOUT = 20.0
 #: Seconds for which a request outlasts its intake, in case the leader dies before its entry is out.
 SPREADING_TIME = 15.0
 #: How many jobs that have ended are remembered, besides the scenario's. With the open ones and a
@@ -37,7 +37,7 @@ class Intake:
         since = {key: self._waiting_since.get(key, context.now) for key in board.requests}
         self._waiting_since = since
         for key, data in sorted(board.requests.items(), key=lambda item: item[0][0] == CANCEL):
-            may_wait = context.now - since[key] < REQUEST_PATIENCE
+            may_wait = context.now - since[key] < REQUEST_TIMEOUT
             before = len(board.open)
             if key[0] == REQUEST:
                 is_settled = self._take_in(key[1], data, room > 0, may_wait)

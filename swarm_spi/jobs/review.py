@@ -85,7 +85,7 @@ class Review:
         try:
             self._context.approach(job, robot)
         except UnableError as error:
-            return str(error) or "no robot is able to do it"
+            return str(error)
         return ""
 
     def _follow_parts(self, entry: Entry, kind: Divided) -> None:

@@ -7,11 +7,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from swarm_spi.control.paths import planner_of
 from swarm_spi.maps import Map
-from swarm_spi.motion.navigation.avoidance import planning_radius
-from swarm_spi.motion.planning.planner import ESCAPE, TOLERANCE, planner_for
+from swarm_spi.motion.planning.planner import ESCAPE, TOLERANCE
 from swarm_spi.motion.planning.roadmap import Roadmap
-from swarm_spi.motion.velocity import MARGIN
 
 #: The side of the roadmap's largest blocks is ``2 ** LEVELS`` cells, about 0.4 m.
 LEVELS = 3
@@ -21,13 +20,13 @@ class Travel:
     """It agrees with the planner on where there is a way. Other robots do not count."""
 
     def __init__(self, floor: Map, radius: float) -> None:
-        planner = planner_for(floor, planning_radius(radius + MARGIN))
+        planner = planner_of(floor, radius)
         self.map, self.radius = floor, planner.radius
         # With no toll for being near a wall, a path's cost is its length.
         cost = np.where(np.isfinite(planner.grid.cost), np.float32(1), np.float32(math.inf))
         self._grid = replace(planner.grid, cost=cost)
         self._roadmap = Roadmap(self._grid, LEVELS)
-        self._regions = self._roadmap.parts()
+        self._regions = self._roadmap.components()
         self._node_near = lru_cache(maxsize=8192)(self._find_node)
         self._metres_from = lru_cache(maxsize=64)(lambda node: self._roadmap.search(node).costs)
         #: Places all over the floor that have room for the robot.

@@ -19,7 +19,7 @@ REVIEW_PERIOD = 4.0
 #: A new forecast is published if it differs by this many seconds, and by this share.
 LEAST_DRIFT, DRIFT_SHARE = 2.0, 0.2
 #: Seconds for which a robot is blocked or stopped before it lets another try.
-PATIENCE = 20.0
+BLOCKED_TIMEOUT = 20.0
 #: A job is impossible once robots have been blocked for that long, or failed, this many times.
 MOST_SETBACKS = 6
 
@@ -57,7 +57,7 @@ class Worker:
         context = self._context
         if robot.navigation != "stopped" or robot.time == 0:
             self._unstopped_at = robot.time
-        self.is_stopped = robot.time - self._unstopped_at > PATIENCE
+        self.is_stopped = robot.time - self._unstopped_at > BLOCKED_TIMEOUT
         self._follow_board()
         if not (self.entry and self._attempt):
             return None
@@ -129,7 +129,7 @@ class Worker:
         now = self._context.now
         if robot.navigation not in ("no way", "too unsure"):
             self._unblocked_at = now
-        if now - self._unblocked_at > PATIENCE and isinstance(goal := self._command, GoTo):
+        if now - self._unblocked_at > BLOCKED_TIMEOUT and isinstance(goal := self._command, GoTo):
             self._unblocked_at = now
             raise UnableError(f"the way to {in_words((goal.x, goal.y))} is blocked")
         if self.is_stopped and not entry.committed:
@@ -161,5 +161,5 @@ class Worker:
             self.entry = context.board.write(entry.changed(now, setbacks=setbacks))
         else:
             context.board.write(entry.released(now, setbacks=setbacks))
-            self._avoided[entry.job.id] = now + PATIENCE / 4
+            self._avoided[entry.job.id] = now + BLOCKED_TIMEOUT / 4
         return None

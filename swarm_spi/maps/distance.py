@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import Points, compose, seen_by, seen_from
+from swarm_spi.geometry.frames import Points, compose, from_frame, to_frame
 from swarm_spi.maps.connected import box_of
 
 #: Metres between nodes. A distance falls short by at most 0.71 of this, and seldom by 0.2.
@@ -52,11 +52,11 @@ class DistanceField:
 
     def to_lattice(self, points: Points) -> Points:
         """Each point as column + i row, not rounded."""
-        return seen_by(self.origin, points) / self.resolution
+        return to_frame(self.origin, points) / self.resolution
 
     def to_world(self, nodes: Points) -> Points:
         """The inverse of ``to_lattice``."""
-        return seen_from(self.origin, nodes * self.resolution)
+        return from_frame(self.origin, nodes * self.resolution)
 
     def at_points(self, points: ArrayLike) -> NDArray[np.float64]:
         nodes = self.to_lattice(np.asarray(points, complex))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from swarm_spi.common.errors import SettingError
 from swarm_spi.geometry import Cell, Pose
-from swarm_spi.geometry.frames import seen_by, seen_from, wrap
+from swarm_spi.geometry.frames import from_frame, to_frame, wrap
 from swarm_spi.maps.connected import Mask
 from swarm_spi.maps.map import Map
 
@@ -39,7 +39,7 @@ class Grid:
         """The cells that cover the map, counted from its bottom left corner."""
         rows, columns = floor.free.shape
         corners = np.array([0, columns, 1j * rows, columns + 1j * rows], complex) * floor.resolution
-        points = seen_from(floor.origin, corners)
+        points = from_frame(floor.origin, corners)
         x, y = points.real, points.imag
         across, up = (math.ceil(np.ptp(values) / cell - _HAIR) for values in (x, y))
         if across * up > MOST_CELLS:
@@ -67,7 +67,7 @@ class Grid:
         found = np.ones((rows, columns), bool)
         for x, y in product((np.arange(parts) + 0.5) / parts, repeat=2):
             middles = self.corner + (corners + complex(x, y)) * self.cell
-            middles = seen_by(floor.origin, middles) / floor.resolution
+            middles = to_frame(floor.origin, middles) / floor.resolution
             left, right = _span(middles.real + 1, half, walls.shape[1])
             low, high = _span(middles.imag + 1, half, walls.shape[0])
             found &= sums[high, right] + sums[low, left] == sums[low, right] + sums[high, left]

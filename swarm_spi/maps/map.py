@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import ORIGIN, compose, seen_by, seen_from
+from swarm_spi.geometry.frames import ORIGIN, compose, from_frame, to_frame
 from swarm_spi.maps.connected import box_of
 from swarm_spi.maps.distance import DistanceField
 
@@ -88,7 +88,7 @@ class Map:
         first = self.free.argmax(1)[rows]
         beyond = self.free.shape[1] - self.free[:, ::-1].argmax(1)[rows]
         corners = np.ravel([x + 1j * y for x in (first, beyond) for y in (rows, rows + 1)])
-        points = seen_from(self.origin, corners * self.resolution)
+        points = from_frame(self.origin, corners * self.resolution)
         x, y = points.real, points.imag
         return float(x.min()), float(y.min()), float(x.max()), float(y.max())
 
@@ -98,7 +98,7 @@ class Map:
         rows, columns = box_of(self.free)
         left, right, bottom, top = columns.start, columns.stop, 1j * rows.start, 1j * rows.stop
         corners = np.array([left + bottom, right + bottom, right + top, left + top])
-        return tuple(seen_from(self.origin, corners * self.resolution).tolist())
+        return tuple(from_frame(self.origin, corners * self.resolution).tolist())
 
     def drawn(self) -> "Map":
         """As other programs need it. An empty pen gets fine cells, and its walls drawn in."""
@@ -136,7 +136,9 @@ class Map:
 
     def obstruction(self, pose: Pose, radius: float = 0.0) -> str:
         """Why a robot of that radius cannot stand there, to follow its name; empty if it can."""
-        place = complex(seen_by(self.origin, np.asarray(complex(pose.x, pose.y)))) / self.resolution
+        place = (
+            complex(to_frame(self.origin, np.asarray(complex(pose.x, pose.y)))) / self.resolution
+        )
         rows, columns = self.occupancy.shape
         if not (0 <= place.real < columns and 0 <= place.imag < rows):
             span = "x from {0:g} to {2:g} m, y from {1:g} to {3:g} m"

@@ -9,7 +9,7 @@ from PIL.ImageTransform import AffineTransform
 
 from swarm_spi.core.status import ArenaState, Snapshot
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_by
+from swarm_spi.geometry.frames import to_frame
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.symbols import Bounds, Point, item_places, item_symbols
 from swarm_spi.inspector.tracks import slots_of
@@ -114,7 +114,7 @@ def _walls(floor: Map, bounds: Bounds, size: tuple[int, int]) -> Image.Image:
     blended = max(1, math.ceil(pixel / floor.resolution))
     # Where the picture's first pixel, the one beside it and the one below it fall in the map.
     points = complex(left, top) + np.array([0, pixel, -1j * pixel])
-    first, beside, below = seen_by(floor.origin, points) / (floor.resolution * blended)
+    first, beside, below = to_frame(floor.origin, points) / (floor.resolution * blended)
     steps = np.array([beside - first, below - first, first])
     method, data = AffineTransform([*steps.real, *steps.imag]).getdata()
     return cells.reduce(blended).transform(size, method, data, fillcolor=int(wall))

@@ -1,12 +1,12 @@
 """From a scenario to the processes that simulate it, for the command line and for launch files."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
+from swarm_spi.common.cores import cores
 from swarm_spi.common.errors import SettingError, SwarmError
 from swarm_spi.core.host import check_folders
 from swarm_spi.core.trace import check_traceable
@@ -55,21 +55,21 @@ class Process:
 
 
 def process_count(scenario: Scenario) -> int:
-    return min(scenario.ros.processes or _cores(), len(scenario.roster))
+    return min(scenario.ros.processes or cores(), len(scenario.roster))
 
 
 def speed(scenario: Scenario) -> float:
     """How many times faster than real time grid bodies run."""
     processes = process_count(scenario)
     cost = len(scenario.roster) * (TICK_COST + processes * PACKET_COST) * scenario.radio.rate
-    affordable = CPU_SHARE * min(_cores(), processes) / cost
+    affordable = CPU_SHARE * min(cores(), processes) / cost
     return scenario.ros.speed or max(1.0, min(TOP_SPEED_FACTOR, affordable))
 
 
 def wheels_speed(scenario: Scenario) -> float:
     """The most times faster than real time that simulated wheels run. It may be less than 1."""
-    cores = min(_cores(), process_count(scenario) + 1)
-    affordable = CPU_SHARE * cores / (len(scenario.roster) * DRIVING_COST)
+    used = min(cores(), process_count(scenario) + 1)
+    affordable = CPU_SHARE * used / (len(scenario.roster) * DRIVING_COST)
     return scenario.ros.speed or min(TOP_SPEED_FACTOR, affordable)
 
 
@@ -151,7 +151,3 @@ def _swarm(parameters: Parameters, watched: bool) -> list[Process]:
         *(node(names[0], ["robots", *names, *reach], parameters) for names in shares),
     ]
     return [replace(process, saves=bool(parameters.save)) for process in processes]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0))

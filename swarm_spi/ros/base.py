@@ -103,6 +103,12 @@ def pose_of(message: Any) -> Pose:
     return Pose(pose.position.x, pose.position.y, yaw)
 
 
+def velocity_of(message: Any) -> BaseVelocity:
+    """Of a Twist or a TwistStamped."""
+    twist = getattr(message, "twist", message)
+    return BaseVelocity(twist.linear.x, twist.angular.z)
+
+
 def fill_pose(message: Any, pose: Pose) -> None:
     message.position.x, message.position.y = float(pose.x), float(pose.y)
     fill_yaw(message.orientation, pose.yaw)

@@ -20,15 +20,19 @@ def with_imports(file: Path) -> list[Path]:
     return found
 
 
+def sources_of(file: Path) -> list[Path]:
+    """As ``with_imports``, or else the file alone: one that is never imported may not parse."""
+    with suppress(SwarmError):
+        return with_imports(file)
+    return [file]
+
+
 @cache
 def source_digest(cls: type) -> bytes:
     """As the files were at the first call. Line endings do not count."""
     digest = hashlib.sha256()
     if (file := getattr(sys.modules[cls.__module__], "__file__", "") or "").endswith(".py"):
-        paths = [Path(file)]
-        with suppress(SwarmError):  # A file that is never imported may not even parse.
-            paths = with_imports(Path(file))
-        for path in filter(Path.is_file, paths):
+        for path in filter(Path.is_file, sources_of(Path(file))):
             digest.update(b"\n".join(path.read_bytes().splitlines()))
     return digest.digest()
 

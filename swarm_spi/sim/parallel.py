@@ -3,7 +3,6 @@
 Each run has a process and a pipe of its own, since a pool hangs when a worker is killed.
 """
 
-import os
 import signal
 import time
 from collections import deque
@@ -14,6 +13,7 @@ from multiprocessing import Pipe, Process, set_forkserver_preload
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
 
+from swarm_spi.common.cores import cores
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.interruption import SIGNALS
 from swarm_spi.control.failure import Failure
@@ -51,7 +51,7 @@ def run_all(requests: Iterable[Request]) -> Generator[News, None, None]:
     workers: dict[Any, _Worker] = {}
     try:
         while waiting or workers:
-            while waiting and len(workers) < _cores():
+            while waiting and len(workers) < cores():
                 request, (ours, theirs) = waiting.popleft(), Pipe(duplex=False)
                 process = Process(target=_work_for, args=(request, ours, theirs))
                 process.start()
@@ -116,8 +116,3 @@ def crashed(request: Request, status: int | None) -> Run:
 def _work_for(request: Request, reader: Connection, writer: Connection) -> None:
     reader.close()
     work(request, writer)
-
-
-def _cores() -> int:
-    """A batch system may allow fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

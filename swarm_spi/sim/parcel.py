@@ -3,17 +3,16 @@
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.files import naming
 from swarm_spi.scenario import Scenario
 from swarm_spi.scenario.classes import import_file, module_name
 from swarm_spi.scenario.parsing import own_files
-from swarm_spi.scenario.sources import with_imports
+from swarm_spi.scenario.sources import sources_of
 from swarm_spi.sim.runs import AnyScenario
 
 
@@ -40,11 +39,8 @@ class Parcel:
 
 
 def _sources(file: Path) -> dict[Path, bytes]:
-    paths = [file]
-    with suppress(SwarmError):  # A file that is never imported may not even parse.
-        paths = with_imports(file)
     with naming(file):
-        return {path: path.read_bytes() for path in paths}
+        return {path: path.read_bytes() for path in sources_of(file)}
 
 
 def _are_in_place(sources: Mapping[Path, bytes]) -> bool:

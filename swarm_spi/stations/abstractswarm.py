@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from swarm_spi.common.errors import SwarmError
-
-LARGEST_FILE = 2**20
+from swarm_spi.common.files import located
+from swarm_spi.settings.document import LARGEST_FILE
 
 _COMMON = ("time", "frequency", "necessity")
 _SECTIONS = {"agentType": "agents", "stationType": "stations"}
@@ -26,10 +26,8 @@ def is_xml(content: bytes) -> bool:
 
 def read_abstractswarm(content: bytes, source: str) -> dict[str, Any]:
     """The file's ``task`` mapping, not yet validated. Raises ``SwarmError`` naming the cause."""
-    try:
+    with located(source):
         return _Graph(_parse(content)).task
-    except SwarmError as error:
-        raise SwarmError(f"{source}: {error}") from None
 
 
 def _parse(content: bytes) -> Element:

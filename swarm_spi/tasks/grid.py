@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -30,6 +30,11 @@ NOTHING, WALL, ROBOT, FIRST_ITEM = range(4)
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
+def size_setting(default: int | tuple[int, int]) -> Any:
+    about = "Cells along a side, or [columns, rows], counting the rim of walls. A map replaces it."
+    return setting(default, about, minimum=3, maximum=2000)
+
+
 @dataclass(frozen=True)
 class GridTask(Task):
     """A ``Task`` on a grid, whose robots see the cells around them, go forward and turn. A subclass
@@ -39,12 +44,7 @@ class GridTask(Task):
     #: The kinds of item, numbered from ``FIRST_ITEM``. In a shared cell the earlier one shows.
     items: ClassVar[tuple[str, ...]] = ()
 
-    size: int | tuple[int, int] = setting(
-        25,
-        "Cells along a side, or [columns, rows], counting the rim of walls. A map replaces it.",
-        minimum=3,
-        maximum=2000,
-    )
+    size: int | tuple[int, int] = size_setting(25)
     cell: float = setting(0.5, "Side of a cell in metres.", minimum=0.05, maximum=100)
     vision: int = setting(1, "How many cells a robot sees in each direction.", minimum=1, maximum=7)
     exclusive: bool = setting(False, "Robots block each other, as real ones do.")

@@ -9,7 +9,16 @@ from functools import cached_property, partial
 from swarm_spi.geometry import Cell, Pose
 from swarm_spi.learning import Range
 from swarm_spi.settings import setting
-from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, HEADINGS, LEFT, RIGHT, GridTask, GridWorld
+from swarm_spi.tasks.grid import (
+    FIRST_ITEM,
+    FORWARD,
+    HEADINGS,
+    LEFT,
+    RIGHT,
+    GridTask,
+    GridWorld,
+    size_setting,
+)
 from swarm_spi.tasks.seeking import Seeker
 from swarm_spi.tasks.task import Policy
 
@@ -27,12 +36,7 @@ class Nest(GridTask):
 
     items = ("nest", "food")
 
-    size: int | tuple[int, int] = setting(
-        (21, 13),
-        "Cells along a side, or [columns, rows], counting the rim of walls. A map replaces it.",
-        minimum=3,
-        maximum=2000,
-    )
+    size: int | tuple[int, int] = size_setting((21, 13))
     food: int = setting(30, "Units of food on the floor at any time.", minimum=0, maximum=10**6)
 
     @cached_property

@@ -9,7 +9,7 @@ from swarm_spi.geometry import Cell, Pose
 from swarm_spi.learning import Range
 from swarm_spi.maps.connected import bypassable
 from swarm_spi.settings import setting
-from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, GridTask, GridWorld
+from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, GridTask, GridWorld, size_setting
 from swarm_spi.tasks.seeking import Seeker
 from swarm_spi.tasks.task import STAY
 
@@ -28,12 +28,7 @@ class Team(GridTask):
 
     items = COLOURS
 
-    size: int | tuple[int, int] = setting(
-        11,
-        "Cells along a side, or [columns, rows], counting the rim of walls. A map replaces it.",
-        minimum=3,
-        maximum=2000,
-    )
+    size: int | tuple[int, int] = size_setting(11)
     pads: int = setting(3, "Pads of each colour.", minimum=1, maximum=10**5)
 
     def __post_init__(self) -> None:

@@ -21,7 +21,7 @@ from swarm_spi.fleet.writer import Writer
 from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import between, length
 from swarm_spi.motion import BaseVelocity
-from swarm_spi.motion.separation.claims import Sighting
+from swarm_spi.motion.separation.peers import Sighting
 from swarm_spi.motion.separation.regions import Region
 from swarm_spi.scenario import load
 from swarm_spi.tasks import STAY

@@ -14,7 +14,7 @@ from swarm_spi.gazebo.plan import plan
 from swarm_spi.gazebo.scenery import BATCH, Scenery
 from swarm_spi.gazebo.world import world
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_by
+from swarm_spi.geometry.frames import to_frame
 from swarm_spi.maps import Map
 from swarm_spi.maps.nav2 import files_of
 from swarm_spi.processes.parameters import Parameters
@@ -70,7 +70,7 @@ def test_walls_stand_exactly_where_the_free_floor_ends(change, tmp_path, monkeyp
     nearest, walls = np.inf, ElementTree.fromstring(text).findall(".//link[@name='link']/collision")
     for wall in (wall for wall in walls if wall.get("name") != "ground"):
         (x, y, *_, yaw), sides = numbers(wall, "pose"), numbers(wall, ".//size")
-        at = seen_by(Pose(x, y, yaw), points)
+        at = to_frame(Pose(x, y, yaw), points)
         gaps = np.abs([at.real, at.imag]) - np.array(sides[:2])[:, None] / 2
         nearest = np.minimum(nearest, np.hypot(*np.maximum(gaps, 0)))
     assert nearest.min() > 0 and nearest == pytest.approx(floor.clearance(points), abs=0.018)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_by, seen_from
+from swarm_spi.geometry.frames import from_frame, to_frame
 from swarm_spi.maps import Map
 
 
@@ -15,13 +15,13 @@ def scattered(side: float) -> Map:
 
 def points_around(floor: Map, count: int):
     x, y = np.random.default_rng(2).uniform(-1, 18, (2, count))
-    return seen_from(floor.origin, (x + 1j * y) * floor.resolution)
+    return from_frame(floor.origin, (x + 1j * y) * floor.resolution)
 
 
 def true_clearance(floor: Map, points):
     """By trying every square of wall, and of a wide frame around the map."""
     rows, columns = np.nonzero(np.pad(~floor.free, 5, constant_values=True))
-    offsets = seen_by(floor.origin, points)[:, None] / floor.resolution
+    offsets = to_frame(floor.origin, points)[:, None] / floor.resolution
     offsets = offsets - (columns - 4.5 + 1j * (rows - 4.5))
     gaps = np.maximum(np.abs([offsets.real, offsets.imag]) - 0.5, 0)
     return np.hypot(*gaps).min(axis=1) * floor.resolution

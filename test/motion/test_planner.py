@@ -9,7 +9,7 @@ import pytest
 from scipy import ndimage
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_from
+from swarm_spi.geometry.frames import from_frame
 from swarm_spi.maps import Map
 from swarm_spi.motion.navigation.course import Course
 from swarm_spi.motion.planning.planner import Planner, planner_for
@@ -27,7 +27,7 @@ def test_there_is_a_clear_path_exactly_where_free_cells_join_the_ends(seed):
     for _ in range(15):
         cells = rng.sample(np.argwhere(~is_wall).tolist(), 2)
         middles = np.array([complex(column + 0.5, row + 0.5) for row, column in cells])
-        start, goal = seen_from(origin, middles * floor.resolution).tolist()
+        start, goal = from_frame(origin, middles * floor.resolution).tolist()
         path = planner.path(start, goal)
         are_joined = len({rooms[row, column] for row, column in cells}) == 1
         assert bool(path) == planner.connects(start, goal) == are_joined

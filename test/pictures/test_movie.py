@@ -8,7 +8,7 @@ from support.command import invoke
 
 from swarm_spi.core.status import ArenaState, Snapshot, Status
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_from
+from swarm_spi.geometry.frames import from_frame
 from swarm_spi.maps import Map
 from swarm_spi.pictures import canvas, gif, movie
 from swarm_spi.pictures.picture import picture_of
@@ -78,7 +78,7 @@ def test_a_gif_holds_its_frames_exactly():
 def test_a_robot_in_a_wall_of_a_turned_map_is_drawn_over_that_wall(yaw):
     floor = replace(Map.of_rows(["......", "....?.", "......"], 1), origin=Pose(3, -2, yaw))
     arena = ArenaState("s", 0, 1, False, 1, 0, 0, 0, (), (), (), (), (), map=floor)
-    at = complex(seen_from(floor.origin, np.asarray(4.5 + 1.5j)))
+    at = complex(from_frame(floor.origin, np.asarray(4.5 + 1.5j)))
     picture = picture_of(Snapshot(0, arena, (Status(1, "r", Pose(at.real, at.imag)),)))
     picture = picture.crop((0, 0, picture.width, picture.height - 55))
     robot, cell = (np.median(where(picture, c), 1) for c in (canvas.ROBOT, canvas.UNKNOWN))

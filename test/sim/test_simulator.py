@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from support.fuzz import outline
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import seen_by, seen_from
+from swarm_spi.geometry.frames import from_frame, to_frame
 from swarm_spi.maps import Map
 from swarm_spi.motion import PROFILES
 from swarm_spi.motion.profile import gaps
@@ -58,15 +58,15 @@ def test_each_beam_ends_where_the_free_floor_of_a_turned_map_first_does(seed):
     cells = np.where(rng.random((12, 15)) < 0.2, rng.choice([100, -1], (12, 15)), 0)
     cells[5:7, 6:8] = 0
     floor = Map(cells, 0.4, Pose(-3, 2, rng.uniform(-3, 3)))
-    at = seen_from(floor.origin, np.array([2.8 + 2.4j]))[0] + complex(*rng.uniform(-0.1, 0.1, 2))
+    at = from_frame(floor.origin, np.array([2.8 + 2.4j]))[0] + complex(*rng.uniform(-0.1, 0.1, 2))
     pose = Pose(at.real, at.imag, rng.uniform(-3, 3))
     _, base = simulated((LITE, pose), floor=floor)
     ranges = np.array(base.scan().ranges)
     rays = np.exp(1j * (LITE.lidar.yaw + np.arange(360) * math.tau / 360))
 
     def is_free(metres):
-        world = seen_from(pose, LITE.lidar.x + rays * metres)
-        cell = seen_by(floor.origin, world) / floor.resolution + 1 + 1j
+        world = from_frame(pose, LITE.lidar.x + rays * metres)
+        cell = to_frame(floor.origin, world) / floor.resolution + 1 + 1j
         return np.pad(floor.free, 1)[cell.imag.astype(int), cell.real.astype(int)]
 
     assert is_free(np.linspace(0, 1 - 1e-7, 400)[:, None] * ranges).all()
@@ -143,9 +143,9 @@ def test_robots_touch_when_their_true_outlines_do():
         poses = Pose(2, 1.5, rng.uniform(0, 7)), Pose(2 + apart.real, 1.5 + apart.imag, 1)
         simulator, *_ = simulated((one, poses[0]), (other, poses[1]))
         simulator.advance(0.05)
-        mine, theirs = seen_from(poses[0], outline(one)), seen_from(poses[1], outline(other))
+        mine, theirs = from_frame(poses[0], outline(one)), from_frame(poses[1], outline(other))
         least = cdist(*(points.view(float).reshape(-1, 2) for points in (mine, theirs))).min()
-        overlaps = gaps(one, seen_by(poses[0], theirs)).min() < 0
+        overlaps = gaps(one, to_frame(poses[0], theirs)).min() < 0
         if overlaps or least > 0.005:
             verdicts.append(overlaps)
             assert simulator.contacts.between_robots == overlaps

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from swarm_spi.common.files import SHARE
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import compose, seen_from, wrap
+from swarm_spi.geometry.frames import compose, from_frame, wrap
 from swarm_spi.maps import Map, read_map
 from swarm_spi.maps.map import FREE, OCCUPIED, UNKNOWN
 from swarm_spi.motion import PROFILES, BaseVelocity, Estimator
@@ -32,7 +32,7 @@ def as_by_slam(floor, seed=0, resolution=0.05):
     rng, (left, bottom, right, top) = np.random.default_rng(seed), floor.bounds
     corner = Pose(left - 0.5, bottom - 0.5, 0.0)
     x, y = (np.arange(0, side + 1, resolution) for side in (right - left, top - bottom))
-    middles = seen_from(corner, x + 1j * y[:, None] + resolution * (0.5 + 0.5j))
+    middles = from_frame(corner, x + 1j * y[:, None] + resolution * (0.5 + 0.5j))
     is_free = floor.clearance(middles) > rng.uniform(0.02, 0.09, middles.shape)
     is_wall = ndimage.binary_dilation(is_free, iterations=3)
     cells = np.where(is_free, FREE, np.where(is_wall, OCCUPIED, UNKNOWN))

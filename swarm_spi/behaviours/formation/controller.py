@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
+from swarm_spi.behaviours.formation.failure_detector import FailureDetector
 from swarm_spi.behaviours.formation.keeper import SlotKeeper
 from swarm_spi.behaviours.formation.leader import Leader
 from swarm_spi.behaviours.formation.orders import Orders
 from swarm_spi.behaviours.formation.plan import Clock
-from swarm_spi.behaviours.formation.records import Kind, Record
+from swarm_spi.behaviours.formation.records import Record, RecordKind
 from swarm_spi.behaviours.formation.relay import Relay
-from swarm_spi.behaviours.formation.witness import Witness
 from swarm_spi.control import Controller, GoTo, RobotView, Velocity
 
 
@@ -23,7 +23,7 @@ class Formation(Orders, Controller):
     def __post_init__(self) -> None:
         super().__post_init__()
         import_module("scipy.optimize")  # Otherwise a new leader would stall on its first plan.
-        self._relay, self._witness = Relay(), Witness()
+        self._relay, self._failure_detector = Relay(), FailureDetector()
         self._leader: Leader | None = None
         #: Its slot, and the clock of the plan that the slot is in.
         self._keeper: SlotKeeper | None = None
@@ -34,7 +34,7 @@ class Formation(Orders, Controller):
         relay.listen(robot)
         command = self._keep_slot(robot)
         records = relay.gather(
-            [*self._own_records(robot), *self._witness.step(robot, relay.plan_id)]
+            [*self._own_records(robot), *self._failure_detector.step(robot, relay.plan_id)]
         )
         if relay.is_at_top(robot):
             self._leader = self._leader or Leader(self, robot.time)
@@ -65,10 +65,12 @@ class Formation(Orders, Controller):
 
     def _own_records(self, robot: RobotView) -> list[Record]:
         keeper, pose = self._keeper, robot.pose
-        kind, plan = (keeper.kind, keeper.plan.id) if keeper else (Kind.BEHIND, 0)
+        kind, plan = (keeper.kind, keeper.plan.id) if keeper else (RecordKind.BEHIND, 0)
         facts = plan, robot.radius, robot.max_speed, self._relay.hops
         records = [Record(robot.id, kind, robot.time, pose.x, pose.y, *facts)]
         if keeper and keeper.is_blocked:
             place = keeper.place
-            records.append(Record(robot.id, Kind.BLOCKED, robot.time, place.real, place.imag, plan))
+            records.append(
+                Record(robot.id, RecordKind.BLOCKED, robot.time, place.real, place.imag, plan)
+            )
         return records

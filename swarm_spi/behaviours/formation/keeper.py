@@ -1,14 +1,14 @@
 """Keeping one robot in its slot, and judging whether the others should wait for it."""
 
 from swarm_spi.behaviours.formation.plan import Clock, Plan, Slot
-from swarm_spi.behaviours.formation.records import Kind
+from swarm_spi.behaviours.formation.records import RecordKind
 from swarm_spi.behaviours.formation.tracker import PRECISION, Tracker
 from swarm_spi.control import GoTo, RobotView, Velocity
 
 #: Metres from its slot beyond which a robot asks the others to wait: to set off, and on the way.
 IN_PLACE, LAGGING = 0.1, 0.5
 #: Seconds of waiting that a robot may ask for. It earns them back at a quarter of that rate.
-PATIENCE = 20.0
+WAITING_BUDGET = 20.0
 #: A slot is blocked if its robot has been within these metres of it for these seconds, in vain.
 BLOCKED_WITHIN, BLOCKED_AFTER = 1.5, 5.0
 
@@ -20,8 +20,8 @@ class SlotKeeper:
         self.plan, self._tracker = plan, Tracker(robot, plan, slot, time)
         #: Where the slot is now.
         self.place = self._tracker.slot_at(0.0)
-        self.kind, self.is_blocked = Kind.BEHIND, False
-        self._patience, self._in_vain = PATIENCE, 0.0
+        self.kind, self.is_blocked = RecordKind.BEHIND, False
+        self._waiting_left, self._in_vain = WAITING_BUDGET, 0.0
         # Of two groups that cannot hear each other and want the same floor, one gives way first.
         self._blocked_after = BLOCKED_AFTER * (1 + robot.random.random())
 
@@ -41,7 +41,7 @@ class SlotKeeper:
 
     def _ask_to_wait(self, robot: RobotView, is_behind: bool, *, is_delaying: bool) -> None:
         if not is_behind:
-            self._patience = min(PATIENCE, self._patience + robot.period / 4)
+            self._waiting_left = min(WAITING_BUDGET, self._waiting_left + robot.period / 4)
         elif is_delaying:
-            self._patience = max(0.0, self._patience - robot.period)
-        self.kind = Kind.BEHIND if is_behind and self._patience else Kind.READY
+            self._waiting_left = max(0.0, self._waiting_left - robot.period)
+        self.kind = RecordKind.BEHIND if is_behind and self._waiting_left else RecordKind.READY

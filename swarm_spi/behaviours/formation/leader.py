@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from swarm_spi.behaviours.formation.orders import Orders, changes_in
 from swarm_spi.behaviours.formation.plan import Clock, Plan
 from swarm_spi.behaviours.formation.planning import make_plan
-from swarm_spi.behaviours.formation.records import Kind, Record
+from swarm_spi.behaviours.formation.records import Record, RecordKind
 from swarm_spi.behaviours.formation.relay import Relay
 from swarm_spi.behaviours.formation.shapes import points_of
 from swarm_spi.control import RobotView
@@ -63,7 +63,7 @@ class Leader:
             self._blocked = []
         self._count(robot, records)
         current = (record for record in records if record.plan == relay.plan_id)
-        blocked = [record.position for record in current if record.kind == Kind.BLOCKED]
+        blocked = [record.position for record in current if record.kind == RecordKind.BLOCKED]
         if plan and not (blocked or self._is_outdated(plan, relay, now)):
             self._content_at = now
             self._keep_time(plan, relay)
@@ -96,14 +96,14 @@ class Leader:
                 heard[record.id] = record, -math.inf  # It may be the last word of a dead robot.
             elif record.is_member and heard[record.id][0] != record:
                 heard[record.id] = record, now
-        lost = {record.id for record in records if record.kind == Kind.LOST}
+        lost = {record.id for record in records if record.kind == RecordKind.LOST}
         members = [
             record
             for record, then in heard.values()
             if now - then < (SETTLING if record.id in lost else ABSENCE) + self._latency
         ]
         present = {one.id for one in members}
-        dead = [r for r in records if r.kind == Kind.LOST and r.id not in present]
+        dead = [r for r in records if r.kind == RecordKind.LOST and r.id not in present]
         if (_ids(members), _ids(dead)) != (_ids(self._members), _ids(self._dead)):
             self._changed_at = now
         self._members, self._dead = members, dead
@@ -165,7 +165,7 @@ class Leader:
         self._planned = set(slots)
 
     def _are_ready(self, plan: Plan) -> bool:
-        return all(one.plan == plan.id and one.kind == Kind.READY for one in self._members)
+        return all(one.plan == plan.id and one.kind == RecordKind.READY for one in self._members)
 
     def _keep_time(self, plan: Plan, relay: Relay) -> None:
         clock, is_ready = relay.clock, self._are_ready(plan)

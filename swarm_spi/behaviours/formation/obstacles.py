@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry.frames import Points
+from swarm_spi.geometry.segments import distances_to
 
 #: Metres that a robot leaves to another: in its slot, and as it drives past.
 ROBOT_GAP, PASSING_GAP = 0.13, 0.04
@@ -42,7 +43,7 @@ class Obstacles:
 
     def allow(self, slots: Points, move: complex = 0j) -> bool:
         """Whether robots can stand in those slots, and all make that move."""
-        gaps = _distances(self._points, slots[:, None], slots[:, None] + move) - self._width
+        gaps = distances_to(self._points, slots[:, None], slots[:, None] + move) - self._width
         return bool((gaps > ROBOT_GAP).all())
 
     def corners(self) -> Points:
@@ -69,12 +70,5 @@ class Obstacles:
         is_clear = np.ones(np.broadcast(starts, ends).shape, bool)
         for point in self._points.tolist():
             least = np.minimum(self._width + PASSING_GAP, np.abs(starts - point) - 1e-6)
-            is_clear &= _distances(point, starts, ends) > least
+            is_clear &= distances_to(point, starts, ends) > least
         return is_clear
-
-
-def _distances(points: Points | complex, starts: Points, ends: Points) -> NDArray[np.float64]:
-    """From points to segments."""
-    runs, offsets = ends - starts, points - starts
-    shares = np.clip((offsets * runs.conjugate()).real / (np.abs(runs) ** 2 + 1e-12), 0, 1)
-    return np.asarray(np.abs(offsets - shares * runs))

@@ -13,7 +13,7 @@ from swarm_spi.behaviours.formation.orders import Orders
 from swarm_spi.behaviours.formation.plan import Frame, Plan, Slot
 from swarm_spi.behaviours.formation.records import Record
 from swarm_spi.behaviours.formation.shapes import offsets_of, points_of
-from swarm_spi.behaviours.formation.travel import NoWayError, Travel
+from swarm_spi.behaviours.formation.stretches import NoWayError, StretchPlanner
 from swarm_spi.geometry.frames import Points, wrap
 from swarm_spi.maps import Map
 
@@ -56,11 +56,15 @@ def make_plan(
         frame = Frame(route[-1], frame.heading)
     if sidestep and floor.is_clear(frame.centre, frame.centre + sidestep, radius):
         frame = Frame(frame.centre + sidestep, frame.heading)
-    travel, side, problem = Travel(outline, route), complex(robots.mean()) - frame.centre, ""
+    planner, side, problem = (
+        StretchPlanner(outline, route),
+        complex(robots.mean()) - frame.centre,
+        "",
+    )
     try:
-        stretch = (travel.stop_at if pause else travel.next_stretch)(frame, reached, side)
+        stretch = (planner.stop_at if pause else planner.next_stretch)(frame, reached, side)
     except NoWayError as error:
-        stretch, problem = travel.stop_at(frame, reached, side), str(error)
+        stretch, problem = planner.stop_at(frame, reached, side), str(error)
     start = stretch[0].frame
     if is_huddle := not outline.fits(start):
         places = outline.huddle(start.centre, max(orders.spacing, least))

@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Kind(IntEnum):
+class RecordKind(IntEnum):
     #: A robot that keeps up with its slot, or is no longer waited for.
     READY = 0
     #: A robot that asks the others to wait.
@@ -35,4 +35,4 @@ class Record(NamedTuple):
 
     @property
     def is_member(self) -> bool:
-        return self.kind < Kind.BLOCKED
+        return self.kind < RecordKind.BLOCKED

@@ -11,7 +11,7 @@ from itertools import chain
 from swarm_spi.behaviours.formation import messages
 from swarm_spi.behaviours.formation.messages import DAMAGED, PAGE, SLOT_PAGE
 from swarm_spi.behaviours.formation.plan import Clock, Plan, Slot
-from swarm_spi.behaviours.formation.records import Kind, Record
+from swarm_spi.behaviours.formation.records import Record, RecordKind
 from swarm_spi.control import RobotView
 
 RECORDS, CLOCK, PLAN, SLOTS = (
@@ -74,7 +74,7 @@ class Relay:
         below = (page for pages in self._pages.values() for page in pages.values())
         latest: dict[tuple[int, int], Record] = {}
         for record in chain(own, *below):
-            key = record.id, max(record.kind, Kind.BEHIND)
+            key = record.id, max(record.kind, RecordKind.BEHIND)
             if key not in latest or record.stamp > latest[key].stamp:
                 latest[key] = record
         return [latest[key] for key in sorted(latest)]

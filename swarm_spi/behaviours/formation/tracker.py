@@ -14,7 +14,7 @@ REACH = 0.25
 #: Metres from a resting slot at which a robot tries again to get nearer.
 PRECISION = 0.04
 #: A robot is in a jam if it is late, and has not moved by these metres in these seconds.
-HEADWAY, STANDSTILL = 0.15, 3.0
+PROGRESS, STANDSTILL = 0.15, 3.0
 #: Metres that a robot in file then drives on a planned trip, before it steers again.
 ESCAPE = 0.6
 #: Metres from the gate within which a robot keeps behind any that is nearer to it.
@@ -91,9 +91,9 @@ class Tracker:
         is_past = self._jam is not None and (
             abs(here - self._jam) > ESCAPE or robot.navigation == "arrived"
         )
-        if abs(target - here) < HEADWAY or (is_in_file and is_past):
+        if abs(target - here) < PROGRESS or (is_in_file and is_past):
             self._jam, self._last_headway = None, (here, robot.time)
-        elif abs(here - place) > HEADWAY:
+        elif abs(here - place) > PROGRESS:
             self._last_headway = here, robot.time
         elif self._jam is None and robot.time - since > STANDSTILL:
             self._jam = here

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Cell, Pose
-from swarm_spi.geometry.frames import Points, between, compose, length, seen_from
+from swarm_spi.geometry.frames import Points, between, compose, from_frame, length
 from swarm_spi.maps import Grid
 from swarm_spi.motion.commands import Twist
 from swarm_spi.motion.driving.driver import Driver
@@ -106,8 +106,8 @@ class CellMoves:
         """
         pose, points = self._estimate.pose, self._estimate.points
         ranges = np.abs(points)
-        _, depths = self._locate(seen_from(pose, points))
-        cells, pushed_depths = self._locate(seen_from(pose, points * (1 + PUSH / ranges)))
+        _, depths = self._locate(from_frame(pose, points))
+        cells, pushed_depths = self._locate(from_frame(pose, points * (1 + PUSH / ranges)))
         clear = (pushed_depths.min(axis=0) > 0.03 + 0.015 * ranges) & (depths.max(axis=0) > PUSH)
         hits = Counter(zip(*cells[:, clear].astype(int).tolist(), strict=True))
         del hits[self._grid.cell_at(pose)]

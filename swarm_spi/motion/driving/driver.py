@@ -28,7 +28,7 @@ from swarm_spi.motion.driving.stopping import BaseModel, Cone, along_arc
 from swarm_spi.motion.localisation.estimator import Estimate
 from swarm_spi.motion.profile import Profile
 from swarm_spi.motion.separation.occupants import Claimant
-from swarm_spi.motion.separation.regions import TOLERANCE, Region
+from swarm_spi.motion.separation.regions import EPSILON, Region
 from swarm_spi.motion.velocity import LEAST_SPEED, LEAST_TURN_RATE, MARGIN, STILL, BaseVelocity
 
 #: A robot that faces more than these radians away from its course turns on the spot.
@@ -198,7 +198,7 @@ class Driver:
         for step in range(steps, 0, -1):
             way = length * step / steps
             needed = min(limit, now + WALL_ESCAPE * way) + way * spread
-            if clearance(here + direction * way) + TOLERANCE < needed:
+            if clearance(here + direction * way) + EPSILON < needed:
                 return False
         return True
 

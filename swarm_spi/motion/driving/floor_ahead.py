@@ -13,9 +13,10 @@ import math
 from collections.abc import Sequence
 from operator import itemgetter
 
+from swarm_spi.geometry.segments import distance_from
 from swarm_spi.motion.driving.stopping import Cone
 from swarm_spi.motion.separation.occupants import Claimant
-from swarm_spi.motion.separation.regions import TOLERANCE, Region, distance_from
+from swarm_spi.motion.separation.regions import EPSILON, Region
 from swarm_spi.motion.velocity import MARGIN
 
 #: Metres short of another robot's region at which a claim ends.
@@ -106,7 +107,7 @@ class FloorAhead:
         here, direction, length, spread = cone.apex, cone.direction, cone.length, cone.spread
         for granted in reversed(self._claims.granted):
             region = granted.eroded(self._elongation)
-            room, off = region.radius - self._radius + TOLERANCE, region.distance(here)
+            room, off = region.radius - self._radius + EPSILON, region.distance(here)
             ways = [length]
             if off > room:
                 crossing = min(max(length, off), self._longest_crossing)

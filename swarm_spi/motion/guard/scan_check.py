@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import Points, between, length, seen_by
+from swarm_spi.geometry.frames import Points, between, length, to_frame
 from swarm_spi.motion.sensing.obstacles import NOISE, SECTORS, sector_ranges
 from swarm_spi.motion.sensing.senses import SCAN_AGE, Senses
 
@@ -55,7 +55,7 @@ class ScanCheck:
         view = _View(points, pose, smear, min(max(sweep.age / SCAN_AGE, 0.0), 1.0))
         earlier = self._earlier = self._earlier or view
         claimed = between(earlier.pose, pose)
-        expected, ranges = seen_by(claimed, earlier.points), sector_ranges(points)
+        expected, ranges = to_frame(claimed, earlier.points), sector_ranges(points)
         jitter = abs(view.lateness - earlier.lateness)
         metres = _timing(smear.x, earlier.smear.x, jitter)
         radians = _timing(smear.yaw, earlier.smear.yaw, jitter)

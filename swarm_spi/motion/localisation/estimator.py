@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import ORIGIN, Points, between, compose, length, seen_by
+from swarm_spi.geometry.frames import ORIGIN, Points, between, compose, length, to_frame
 from swarm_spi.maps import Map
 from swarm_spi.motion.localisation.localiser import Localiser, Reference
 from swarm_spi.motion.localisation.locating import Locator
@@ -122,7 +122,7 @@ class Estimator:
 
     @property
     def points(self) -> Points:
-        return seen_by(between(self._scanned_at, self._senses.pose), self._scan)
+        return to_frame(between(self._scanned_at, self._senses.pose), self._scan)
 
     @property
     def covariance(self) -> NDArray[np.float64]:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import Points, between, compose, length, seen_from, wrap
+from swarm_spi.geometry.frames import Points, between, compose, from_frame, length, wrap
 from swarm_spi.motion.localisation.jambs import jambs_in_view
 from swarm_spi.motion.localisation.matching import Pairs, patches_of, slopes_of
 from swarm_spi.motion.localisation.trail import Trail
@@ -299,7 +299,7 @@ class Localiser:
     def _rates(self, state: Array, times: Array) -> Array:
         """How fast x, y and yaw were changing at each time."""
         velocities, turn_rates = self._trail.rates(times)
-        velocities = seen_from(Pose(0, 0, state[YAW]), velocities)
+        velocities = from_frame(Pose(0, 0, state[YAW]), velocities)
         return np.column_stack([velocities.real, velocities.imag, turn_rates])
 
 

@@ -24,7 +24,7 @@ from swarm_spi.motion.sensing.obstacles import SECTORS, sector_ranges
 Bounds = tuple[float, float, float, float]
 
 #: A pose fits if its score is within this of the best one's, and the best is at least ``GOOD``.
-MARGIN, GOOD = 0.15, 0.5
+SCORE_MARGIN, GOOD = 0.15, 0.5
 #: Metres and radians within which two poses are the same answer.
 SAME, SAME_ANGLE = 0.2, math.radians(12)
 #: Past these, the search gives up: poses that fit, poses that are tried, and boxes of one size.
@@ -40,7 +40,7 @@ BATCH = 6000
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Hypothesis:
     pose: Pose
     fit: Fit
     #: The walls in view leave no direction open, as they would in a corridor.
@@ -74,19 +74,19 @@ class Search:
         walls, points = self._walls, self._points
         found = [first := _refine(walls, points, guess)]
         fit, best = first.fit, first.fit.score
-        is_unobstructed = fit.on_walls + fit.through_walls > 1 - MARGIN
+        is_unobstructed = fit.on_walls + fit.through_walls > 1 - SCORE_MARGIN
         is_borne_out = first.is_complete and is_unobstructed and fit.on_walls > GOOD / 2
         # A high bar prunes far more, so it is lowered only as far as the best fit needs.
-        for bar in 0.8, 0.6, (GOOD / 2 if is_borne_out else GOOD) - MARGIN:
-            bar = max(bar, best - MARGIN)
-            for candidate in candidates(walls, points, bar):
-                if candidate:
-                    found.append(candidate)
-                    best = max(best, candidate.fit.score)
+        for bar in 0.8, 0.6, (GOOD / 2 if is_borne_out else GOOD) - SCORE_MARGIN:
+            bar = max(bar, best - SCORE_MARGIN)
+            for hypothesis in hypotheses(walls, points, bar):
+                if hypothesis:
+                    found.append(hypothesis)
+                    best = max(best, hypothesis.fit.score)
                 yield None
-            if best >= GOOD and best - MARGIN >= bar:
-                yield _all_that_fit(found, best - MARGIN)
-        yield _all_that_fit(found, fit.score - MARGIN) if is_borne_out else []
+            if best >= GOOD and best - SCORE_MARGIN >= bar:
+                yield _all_that_fit(found, best - SCORE_MARGIN)
+        yield _all_that_fit(found, fit.score - SCORE_MARGIN) if is_borne_out else []
 
 
 class Locator:
@@ -100,7 +100,7 @@ class Locator:
     def advance(self, points: Points, guess: Pose) -> list[Pose] | None:
         scene = sector_ranges(points)
         changed = np.abs(scene - self._scene) > SLACK * (1 + scene / 2)
-        if not self._search or changed.mean() > MARGIN:
+        if not self._search or changed.mean() > SCORE_MARGIN:
             self._search, self._scene = Search(self._walls, points, guess), scene
         return self._search.advance()
 
@@ -120,7 +120,7 @@ def has_look_alike(floor: Map, pose: Pose, near: Pose, metres: float, radians: f
     if len(points := walls.view(pose, REACH)) < 3:
         return False
     # Obstacles could hide some of the difference, so the margin is doubled.
-    bar = 1 - 2 * MARGIN
+    bar = 1 - 2 * SCORE_MARGIN
     bounds = near.x - metres, near.y - metres, near.x + metres, near.y + metres
     seeds = (
         seed
@@ -136,7 +136,7 @@ def has_look_alike(floor: Map, pose: Pose, near: Pose, metres: float, radians: f
     )
 
 
-def candidates(walls: Walls, points: Points, bar: float) -> Iterator[Candidate | None]:
+def hypotheses(walls: Walls, points: Points, bar: float) -> Iterator[Hypothesis | None]:
     """The poses that may score ``bar`` or more. None marks a pause in the work."""
     return _refined(walls, points, bar, _seeds(walls, points, bar, walls.map.bounds))
 
@@ -148,29 +148,29 @@ def is_within(one: Pose, other: Pose, metres: float = SAME, radians: float = SAM
 
 def _refined(
     walls: Walls, points: Points, bar: float, seeds: Iterable[Pose | None]
-) -> Iterator[Candidate | None]:
+) -> Iterator[Hypothesis | None]:
     for tried, seed in enumerate(seeds):
-        if seed and walls.fit(seed, points).score > bar - 2 * MARGIN:
+        if seed and walls.fit(seed, points).score > bar - 2 * SCORE_MARGIN:
             yield _refine(walls, points, seed)
         elif not seed or tried % 10 == 0:
             yield None
 
 
-def _refine(walls: Walls, points: Points, seed: Pose) -> Candidate:
+def _refine(walls: Walls, points: Points, seed: Pose) -> Hypothesis:
     match = Localiser(walls, seed).settle(points)
     is_on_floor = walls.map.clearance_at(match.pose.x, match.pose.y) > 0
     fit = walls.fit(match.pose, points) if is_on_floor else Fit(through_walls=1.0)
-    return Candidate(match.pose, fit, match.is_complete)
+    return Hypothesis(match.pose, fit, match.is_complete)
 
 
-def _all_that_fit(found: list[Candidate], least: float) -> list[Pose]:
+def _all_that_fit(found: list[Hypothesis], least: float) -> list[Pose]:
     poses: list[Pose] = []
-    for candidate in sorted(found, key=lambda one: -one.fit.score):
-        is_new = not any(is_within(candidate.pose, pose) for pose in poses)
-        if candidate.fit.score >= least and is_new:
-            if not candidate.is_complete or len(poses) == MOST_POSES:
+    for hypothesis in sorted(found, key=lambda one: -one.fit.score):
+        is_new = not any(is_within(hypothesis.pose, pose) for pose in poses)
+        if hypothesis.fit.score >= least and is_new:
+            if not hypothesis.is_complete or len(poses) == MOST_POSES:
                 return []
-            poses.append(candidate.pose)
+            poses.append(hypothesis.pose)
     return poses
 
 

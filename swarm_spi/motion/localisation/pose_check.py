@@ -9,11 +9,17 @@ from collections.abc import Iterator
 
 from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import Points, between, length
-from swarm_spi.motion.localisation.locating import GOOD, MARGIN, Candidate, TooManyError, candidates
+from swarm_spi.motion.localisation.locating import (
+    GOOD,
+    SCORE_MARGIN,
+    Hypothesis,
+    TooManyError,
+    hypotheses,
+)
 from swarm_spi.motion.localisation.walls import Fit, Walls
 
 #: The share of a scan that may pass through walls, beyond what is known to be missing.
-BORNE = 0.08
+TOLERATED = 0.08
 #: Suspicious scans in a row after which a moving robot stands. One may just have been late.
 MOST_MISFITS = 2
 #: The share by which a gap in the walls may grow, and is forgotten, in each metre of travel.
@@ -27,7 +33,7 @@ class PoseCheck:
         self._misfits, self._bar = 0, GOOD
         self._last: Pose | None = None
         self._trusted = self._doubted = Fit()
-        self._search: Iterator[Candidate | None] | None = None
+        self._search: Iterator[Hypothesis | None] | None = None
 
     @property
     def is_suspicious(self) -> bool:
@@ -37,7 +43,7 @@ class PoseCheck:
     def bears_out(self, pose: Pose, points: Points, is_at_rest: bool) -> bool:
         """Whether the scan agrees with the pose, as far as the map can be believed."""
         fit = self._walls.fit(pose, points)
-        if fit.through_walls <= self._missing + BORNE:
+        if fit.through_walls <= self._missing + TOLERATED:
             travel, self._last = length(between(self._last or pose, pose)), pose
             change = fit.through_walls - self._missing
             self._missing += max(-FORGETTING * travel, min(change, GROWTH * travel))
@@ -45,15 +51,15 @@ class PoseCheck:
             return True
         self._misfits += 1
         if is_at_rest and self.is_suspicious and not self._search:
-            self._doubted, self._bar = fit, max(GOOD, fit.score + MARGIN)
-            self._search = candidates(self._walls, points, self._bar)
+            self._doubted, self._bar = fit, max(GOOD, fit.score + SCORE_MARGIN)
+            self._search = hypotheses(self._walls, points, self._bar)
         return False
 
     def has_found_it_lost(self) -> bool:
         """Do a little of any search, and say whether it has ended against the pose."""
         if not self._search:
             return False
-        if self._doubted.on_walls < self._trusted.on_walls / 2 - MARGIN:
+        if self._doubted.on_walls < self._trusted.on_walls / 2 - SCORE_MARGIN:
             return True
         try:
             rival = next(self._search)

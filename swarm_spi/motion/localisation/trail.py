@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import ORIGIN, Points, compose, seen_by
+from swarm_spi.geometry.frames import ORIGIN, Points, compose, to_frame
 
 Array = NDArray[np.float64]
 
@@ -51,4 +51,4 @@ class Trail:
         rows = np.array(self._readings)
         step = rows[-1] - rows[-2]
         times, x, y, headings = np.vstack([rows, rows[-1] + step * (AHEAD / step[0])]).T
-        return times - self._clock, seen_by(self._pose, x + 1j * y), headings - self._heading
+        return times - self._clock, to_frame(self._pose, x + 1j * y), headings - self._heading

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import Points, seen_by, seen_from
+from swarm_spi.geometry.frames import Points, from_frame, to_frame
 from swarm_spi.maps.map import FREE, OCCUPIED, UNKNOWN, Map
 
 Array = NDArray[np.float64]
@@ -107,7 +107,9 @@ class Walls:
     def _cast(self, pose: Pose, reach: float) -> tuple[Array, Array]:
         """Metres along each ray to the end of the free floor, and to the first known wall."""
         floor, (height, width) = self.map, self._cells.shape
-        start = seen_by(floor.origin, np.array(complex(pose.x, pose.y))) / floor.resolution + 1 + 1j
+        start = (
+            to_frame(floor.origin, np.array(complex(pose.x, pose.y))) / floor.resolution + 1 + 1j
+        )
         rays = _FAN[:, None] * np.exp(1j * (pose.yaw - floor.origin.yaw)) / floor.resolution
         steps = np.arange(0.5, reach / SPACING + 1) * SPACING
         rows = (start.imag + rays.imag * steps).astype(np.int32).clip(0, height - 1)
@@ -147,8 +149,8 @@ def _faces(floor: Map) -> tuple[Points, Points]:
         points.append((middles[:, None] + 1j * normal * along).ravel())
         normals.append(np.full(len(points[-1]), normal))
     return (
-        seen_from(floor.origin, np.concatenate(points) * floor.resolution),
-        seen_from(Pose(0, 0, floor.origin.yaw), np.concatenate(normals)),
+        from_frame(floor.origin, np.concatenate(points) * floor.resolution),
+        from_frame(Pose(0, 0, floor.origin.yaw), np.concatenate(normals)),
     )
 
 

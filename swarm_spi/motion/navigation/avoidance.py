@@ -8,10 +8,10 @@ import cmath
 import math
 from collections.abc import Iterable, Sequence
 
+from swarm_spi.geometry.segments import nearest_point
 from swarm_spi.motion.clearance import Clearance
 from swarm_spi.motion.navigation.traffic import is_parked
 from swarm_spi.motion.separation.occupants import Occupant
-from swarm_spi.motion.separation.regions import nearest_point
 
 #: Seconds in which a gap may be closed.
 HEADWAY = 0.5

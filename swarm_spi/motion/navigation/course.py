@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from swarm_spi.geometry.segments import distance_from, nearest_point
 from swarm_spi.motion.planning.planner import Planner
-from swarm_spi.motion.separation.regions import distance_from, nearest_point
 
 #: Metres from a corner at which a robot heads for the next: in any case, and if that is in sight.
 _AT_CORNER, _NEAR_CORNER = 0.05, 0.3

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry.frames import Points
+from swarm_spi.geometry.segments import distances_to
 from swarm_spi.maps import DistanceField
 from swarm_spi.motion.navigation.avoidance import BERTH
 from swarm_spi.motion.navigation.course import distance_to
 from swarm_spi.motion.navigation.traffic import STANDING
-from swarm_spi.motion.planning.costs import distances_to
 from swarm_spi.motion.separation.intent import Priority
 from swarm_spi.motion.separation.occupants import Occupant
 

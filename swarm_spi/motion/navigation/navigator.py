@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 
 from swarm_spi.geometry import Pose, Velocity
-from swarm_spi.geometry.frames import Points, seen_from, wrap
+from swarm_spi.geometry.frames import Points, from_frame, wrap
 from swarm_spi.maps import Map
 from swarm_spi.motion.clearance import clearance_of
 from swarm_spi.motion.commands import DriveCommand, GoTo, Navigation, Twist
@@ -105,7 +105,7 @@ class Navigator:
         if radius != self._radius:
             self._radius, self._planner = radius, planner_for(self._map, planning_radius(radius))
         if points is not None:
-            is_new = self._blockages.note_scan(here, seen_from(pose, points), self._now)
+            is_new = self._blockages.note_scan(here, from_frame(pose, points), self._now)
             if is_new and self._trip:
                 self._trip.review(here, self._planner)
         if isinstance(command, GoTo):

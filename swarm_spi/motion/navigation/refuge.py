@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from swarm_spi.geometry.segments import distances_to
 from swarm_spi.motion.navigation.avoidance import BERTH
 from swarm_spi.motion.navigation.course import nearest_on
 from swarm_spi.motion.navigation.lanes import LANE, SLACK, Lane
-from swarm_spi.motion.planning.costs import CostGrid, distances_to
+from swarm_spi.motion.planning.costs import CostGrid
 from swarm_spi.motion.planning.planner import ESCAPE, Planner
 from swarm_spi.motion.planning.roadmap import LEVELS, PathTree, Roadmap, straightened
 from swarm_spi.motion.separation.occupants import Occupant

@@ -15,7 +15,7 @@ from swarm_spi.motion.separation.intent import ARRIVED
 from swarm_spi.motion.separation.occupants import Occupant
 
 #: Seconds for which a cornered robot tries to get any further, or waits for the other.
-PATIENCE = 20.0
+SWAP_TIMEOUT = 20.0
 
 
 class Swap:
@@ -25,7 +25,7 @@ class Swap:
         self.is_leaving = is_leaving
         self._partner = partner
         #: When it gives up, and how far it had yet to go when it last put that off.
-        self._deadline, self._left = now + PATIENCE, math.inf
+        self._deadline, self._left = now + SWAP_TIMEOUT, math.inf
 
     def goes_on(
         self,
@@ -45,7 +45,7 @@ class Swap:
             draws_away = (partner.velocity * (there - here).conjugate()).real > 0
             return not (draws_away and distance_to(ahead, there) < width / 2)
         if (left := course.length(here)) < self._left - width:
-            self._left, self._deadline = left, now + PATIENCE
+            self._left, self._deadline = left, now + SWAP_TIMEOUT
         is_past = nearest_on(ahead, there)[0] == here and abs(there - here) > width + 2 * SLACK
         self.is_leaving = left > PRECISION and not is_past
         return True

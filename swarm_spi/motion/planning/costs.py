@@ -1,6 +1,5 @@
 """What it costs to drive over each square of the floor, for a disc of one size."""
 
-import cmath
 import math
 from dataclasses import dataclass, replace
 
@@ -83,12 +82,6 @@ class CostGrid:
         samples = 1 + int(2 * np.abs(ends - start).max() / self.side)
         shares = (np.arange(samples) + 0.5) / samples
         return self.cost[self.cells_of(start + (ends - start)[:, None] * shares)]
-
-
-def distances_to(points: Points, start: complex, end: complex) -> NDArray[np.float64]:
-    """Metres from each point to the segment."""
-    along = (points - start) * cmath.rect(1, -cmath.phase(end - start))
-    return np.abs(along - np.minimum(np.maximum(along.real, 0), abs(end - start)))
 
 
 def _toll(gaps: NDArray[np.floating], inside: float) -> NDArray[np.float32]:

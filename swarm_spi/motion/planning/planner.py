@@ -22,7 +22,7 @@ class Planner:
 
     def __init__(self, floor_map: Map, radius: float) -> None:
         self.map, self.radius = floor_map, radius
-        self._tree_of = lru_cache(maxsize=32)(self._search)
+        self._tree_of = lru_cache(maxsize=32)(lambda node: self._roadmap.search(node))
 
     @cached_property
     def grid(self) -> CostGrid:
@@ -44,47 +44,35 @@ class Planner:
     def path(self, start: complex, goal: complex) -> list[complex] | None:
         if self.is_straight(start, goal):
             return [goal]
-        if not (ends := self._ends(self.grid, start, goal)):
+        if not (ends := _ends(self.grid, start, goal)):
             return None
         return _joining(self._tree_of(self._roadmap.node_at(ends[1])), *ends)
 
     def path_over(self, grid: CostGrid, start: complex, goal: complex) -> list[complex] | None:
         """Over a copy of ``grid``, or of a part of it, to which obstacles have been added."""
-        if not (ends := self._ends(grid, start, goal)):
+        if not (ends := _ends(grid, start, goal)):
             return None
         roadmap = Roadmap(grid)
         return _joining(roadmap.search(roadmap.node_at(ends[1])), *ends)
 
     def has_room_at(self, goal: complex) -> bool:
         is_open = self.map.distance_field.at(goal) >= self.radius
-        return is_open or self._standing_place(goal) is not None
+        return is_open or self.grid.nearest_free(goal, TOLERANCE) is not None
 
     def connects(self, start: complex, goal: complex) -> bool:
         """Whether there is a path. It costs next to nothing after the first time."""
         if self.is_straight(start, goal):
             return True
-        ends = self._ends(self.grid, start, goal) or ()
-        return len({self._parts[self._roadmap.node_at(end)] for end in ends}) == 1
+        ends = _ends(self.grid, start, goal) or ()
+        return len({self._components[self._roadmap.node_at(end)] for end in ends}) == 1
 
     @cached_property
     def _roadmap(self) -> Roadmap:
         return Roadmap(self.grid)
 
     @cached_property
-    def _parts(self) -> NDArray[np.int32]:
-        return self._roadmap.parts()
-
-    def _search(self, node: int) -> PathTree:
-        return self._roadmap.search(node)
-
-    def _standing_place(self, goal: complex) -> complex | None:
-        return self.grid.nearest_free(goal, TOLERANCE)
-
-    def _ends(
-        self, grid: CostGrid, start: complex, goal: complex
-    ) -> tuple[complex, complex] | None:
-        first, last = grid.nearest_free(start, ESCAPE), grid.nearest_free(goal, TOLERANCE)
-        return None if first is None or last is None else (first, last)
+    def _components(self) -> NDArray[np.int32]:
+        return self._roadmap.components()
 
 
 def planner_for(floor_map: Map, radius: float) -> Planner:
@@ -95,6 +83,12 @@ def planner_for(floor_map: Map, radius: float) -> Planner:
 @lru_cache(maxsize=8)
 def _planner(floor_map: Map, centimetres: int) -> Planner:
     return Planner(floor_map, centimetres / 100)
+
+
+def _ends(grid: CostGrid, start: complex, goal: complex) -> tuple[complex, complex] | None:
+    """The nearest places to both that have room."""
+    first, last = grid.nearest_free(start, ESCAPE), grid.nearest_free(goal, TOLERANCE)
+    return None if first is None or last is None else (first, last)
 
 
 def _joining(tree: PathTree, start: complex, goal: complex) -> list[complex] | None:

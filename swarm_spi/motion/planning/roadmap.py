@@ -43,7 +43,7 @@ class Roadmap:
         costs, parents = dijkstra(self._graph, indices=node, return_predecessors=True)
         return PathTree(self, costs.astype(np.float32), parents)
 
-    def parts(self) -> NDArray[np.int32]:
+    def components(self) -> NDArray[np.int32]:
         """A number for each node. Two nodes have the same number if a path joins them."""
         from scipy.sparse.csgraph import connected_components
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import Points, between, length, seen_by, seen_from
+from swarm_spi.geometry.frames import Points, between, from_frame, length, to_frame
 from swarm_spi.motion.profile import Profile, gaps
 
 #: A scan is summarised in this many equal sectors, each of which holds at least one beam.
@@ -49,17 +49,17 @@ class ObstacleMemory:
         steps = np.linspace(-1, 1, 33) * self._lidar.min_range
         grid = (steps + 1j * steps[:, None]).astype(complex).ravel()
         blind: Points = grid[np.abs(grid) <= self._lidar.min_range] + self._lidar.x
-        self._unknown = seen_from(pose, blind[gaps(profile, blind) > 0])
+        self._unknown = from_frame(pose, blind[gaps(profile, blind) > 0])
 
     def around(self, pose: Pose) -> Points:
         """Every point that may be an obstacle, in the frame of a robot at ``pose``."""
         kinds = self._latest, self._remembered, self._missed_once, self._unknown
-        return seen_by(pose, np.concatenate(kinds))
+        return to_frame(pose, np.concatenate(kinds))
 
     def assume_free(self, pose: Pose, radius: float) -> None:
         """Take the floor around the axle to be free, except where something has been seen."""
         if len(self._unknown):
-            self._unknown = self._unknown[np.abs(seen_by(pose, self._unknown)) > radius]
+            self._unknown = self._unknown[np.abs(to_frame(pose, self._unknown)) > radius]
 
     def on_scan(self, points: Points, poses: Sequence[Pose]) -> None:
         """``points`` are in beam order. Each may have been seen from any of the recent poses."""
@@ -81,7 +81,7 @@ class ObstacleMemory:
             self._unknown = self._unknown[self._is_hidden(self._unknown, free, poses)]
         near = np.concatenate([rays, *self._hidden_walls(rays)]) + self._lidar.x
         near = near[(np.abs(near) < self._reach) & (gaps(self._profile, near) > 0)]
-        self._latest = _thin(np.concatenate([seen_from(pose, near) for pose in poses]))
+        self._latest = _thin(np.concatenate([from_frame(pose, near) for pose in poses]))
 
     def _travel(self, start: Pose, end: Pose) -> float:
         """The most metres by which a near point moves, as the robot sees it."""
@@ -93,7 +93,7 @@ class ObstacleMemory:
     ) -> NDArray[np.bool_]:
         if not len(points):
             return np.zeros(0, bool)
-        seen = np.array([seen_by(pose, points) for pose in poses])
+        seen = np.array([to_frame(pose, points) for pose in poses])
         rays, blind = seen - self._lidar.x, self._lidar.min_range
         ranges = np.abs(rays)
         in_view = ranges > blind + NOISE / 2

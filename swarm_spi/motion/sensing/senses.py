@@ -12,7 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry import Pose
-from swarm_spi.geometry.frames import ORIGIN, Points, between, compose, is_finite, length, seen_from
+from swarm_spi.geometry.frames import (
+    ORIGIN,
+    Points,
+    between,
+    compose,
+    from_frame,
+    is_finite,
+    length,
+)
 from swarm_spi.motion.profile import Profile, gaps
 from swarm_spi.motion.sensing.obstacles import ObstacleMemory
 from swarm_spi.motion.velocity import MARGIN, STILL, BaseVelocity, restrain
@@ -187,7 +195,7 @@ class Senses:
         if len(beams) > 10 and np.ptp(ranges[beams]) < 0.001:
             return "every beam gives the same range"
         rays = ranges[beams] * np.exp(1j * (scan.angle_min + scan.angle_increment * beams))
-        points = seen_from(Pose(lidar.x, 0.0, lidar.yaw), rays)
+        points = from_frame(Pose(lidar.x, 0.0, lidar.yaw), rays)
         is_outside = gaps(self._profile, points) > 0
         if np.count_nonzero(is_outside) < 3:
             if not self.may_see_nothing:

@@ -4,26 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from swarm_spi.geometry.segments import distance_from, nearest_point
+
 #: Metres within which two lengths count as equal, so that rounding decides nothing.
-TOLERANCE = 1e-9
+EPSILON = 1e-9
 #: How many numbers a region takes in a message, and the most that any of them may be.
 NUMBERS, _LARGEST = 5, 1e8
-
-
-def nearest_point(start: complex, end: complex, point: complex) -> complex:
-    """The point of the segment from ``start`` to ``end`` that is nearest to the given one."""
-    run = end - start
-    if not run or (share := ((point - start) / run).real) <= 0.0:
-        return start
-    return end if share >= 1.0 else start + share * run
-
-
-def distance_from(start: complex, end: complex, point: complex) -> float:
-    """Metres from that segment to the point."""
-    run = end - start
-    if not run or (local := (point - start) / run).real <= 0.0:
-        return abs(point - start)
-    return abs(point - end) if local.real >= 1.0 else abs(local.imag) * abs(run)
 
 
 class Region(NamedTuple):
@@ -47,7 +33,7 @@ class Region(NamedTuple):
 
     def covers(self, centre: complex, radius: float) -> bool:
         """Whether that disc lies wholly inside."""
-        return distance_from(self.start, self.end, centre) + radius <= self.radius + TOLERANCE
+        return distance_from(self.start, self.end, centre) + radius <= self.radius + EPSILON
 
     def contains(self, other: "Region") -> bool:
         return self.covers(other.end, other.radius) and self.covers(other.start, other.radius)
@@ -75,7 +61,7 @@ class Region(NamedTuple):
     def free_way(self, point: complex, direction: complex, radius: float) -> float:
         """How far a disc can go along a unit vector before it touches, or overlaps more deeply."""
         away = (point - nearest_point(self.start, self.end, point)) / direction
-        if away.real >= -TOLERANCE:
+        if away.real >= -EPSILON:
             return math.inf
         reach = self.radius + radius
         if abs(away) <= reach:
@@ -123,7 +109,7 @@ class Region(NamedTuple):
         if not (run and points):
             return self
         for point in points:
-            if (share := ((point - start) / run).real) <= TOLERANCE:
+            if (share := ((point - start) / run).real) <= EPSILON:
                 return self
             if share < least:
                 least = share

@@ -11,9 +11,9 @@ from std_msgs.msg import Empty
 from swarm_spi.bodies.interlock import Drive, GuardState, Interlock
 from swarm_spi.fleet import checks
 from swarm_spi.fleet.orders import Finding
-from swarm_spi.motion import STILL, BaseVelocity, Guard
+from swarm_spi.motion import STILL, Guard
 from swarm_spi.motion.velocity import CONTROL_PERIOD
-from swarm_spi.ros.base import COMMANDS, READINGS, Sensors, Wheels, type_names
+from swarm_spi.ros.base import COMMANDS, READINGS, Sensors, Wheels, type_names, velocity_of
 from swarm_spi.ros.runtime import Runtime, running
 from swarm_spi.ros.topics import STREAM, Inbox, Outbox, RawInbox, Topic
 
@@ -64,8 +64,7 @@ class GuardedBase:
         for _ in self._brake:
             self._interlock.on_brake(since)
         for message in (message for inbox in self._manual for message in inbox):
-            twist = getattr(message, "twist", message)
-            self._interlock.on_manual(BaseVelocity(twist.linear.x, twist.angular.z), since)
+            self._interlock.on_manual(velocity_of(message), since)
         velocity, state = self._interlock.decide(now)
         self._wheels.send(velocity)
         findings = *checks.of_motion(self._guard.fault, self._rivals), *self._findings

@@ -13,7 +13,7 @@ from swarm_spi.core.host import Host
 from swarm_spi.core.robot import Robot
 from swarm_spi.core.status import Status
 from swarm_spi.geometry import Pose
-from swarm_spi.motion.separation.claims import Claim
+from swarm_spi.motion.separation.message import Claim
 from swarm_spi.motion.velocity import CONTROL_PERIOD
 from swarm_spi.ros.base import READINGS, Poses, Sensors
 from swarm_spi.ros.guard.node import DRIVE, GUARD_STATE, SURVEY_PERIOD

@@ -4,6 +4,7 @@ Neither can be signed, so a real robot hears them only from nodes on its own com
 """
 
 import math
+from dataclasses import astuple
 from typing import Any
 
 from geometry_msgs import msg
@@ -12,7 +13,7 @@ from rclpy.qos import QoSProfile
 
 from swarm_spi.control import GoTo, RobotView, Twist
 from swarm_spi.geometry.frames import is_finite
-from swarm_spi.ros.base import READINGS, pose_of
+from swarm_spi.ros.base import READINGS, pose_of, velocity_of
 from swarm_spi.ros.topics import RawInbox
 from swarm_spi.wire.names import WORLD_FRAME
 
@@ -59,6 +60,5 @@ class Inputs:
 
 
 def _twist_of(message: Any) -> Twist | None:
-    twist = getattr(message, "twist", message)
-    speed, turn = twist.linear.x, twist.angular.z
+    speed, turn = astuple(velocity_of(message))
     return Twist(speed, turn) if math.isfinite(speed + turn) else None

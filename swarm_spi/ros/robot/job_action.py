@@ -36,7 +36,7 @@ PERIOD = 0.25
 #: Ticks for which a job is broadcast before its goal is accepted, so that it outlives this robot.
 SPREADING_TICKS = 5
 #: Seconds for which a job may be missing from the table, as when its robot has restarted.
-PATIENCE = 10.0
+MISSING_TIMEOUT = 10.0
 
 
 @dataclass(eq=False)
@@ -148,7 +148,7 @@ class JobActions:
         if goal.is_kept and goal.ticks >= SPREADING_TICKS and not goal.accepted.done():
             goal.accepted.set_result(True)
         if not (outcome := jobs.get(goal.id)):
-            if time.monotonic() - goal.seen_at > PATIENCE:
+            if time.monotonic() - goal.seen_at > MISSING_TIMEOUT:
                 self._submit(goal, table, jobs)
             return
         goal.seen_at = time.monotonic()

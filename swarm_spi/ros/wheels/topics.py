@@ -14,7 +14,7 @@ from sensor_msgs.msg import LaserScan
 
 from swarm_spi.geometry import Pose
 from swarm_spi.motion import BaseVelocity, Scan
-from swarm_spi.ros.base import fill_pose
+from swarm_spi.ros.base import fill_pose, velocity_of
 from swarm_spi.ros.topics import RawInbox, raw_publisher
 from swarm_spi.sim.wheels.simulator import SimulatedBase
 
@@ -59,8 +59,7 @@ class BaseTopics:
 
     def obey(self) -> list[BaseVelocity]:
         """Give the base the commands that have come, and return them."""
-        twists = [getattr(message, "twist", message) for message in self._commands]
-        commands = [BaseVelocity(twist.linear.x, twist.angular.z) for twist in twists]
+        commands = list(map(velocity_of, self._commands))
         for command in commands:
             if math.isfinite(command.speed + command.turn_rate):
                 self.base.command(command.speed, command.turn_rate)

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from swarm_spi.geometry.frames import Points, seen_from
+from swarm_spi.geometry.frames import Points, from_frame
 from swarm_spi.maps import Map
 from swarm_spi.motion.profile import Profile
 
@@ -41,7 +41,7 @@ def of_map(floor: Map) -> Edges:
     free = np.pad(floor.free, 1)
     # Exchanging x and y turns the map's columns into rows, and left into right.
     upright = 1j * _level_edges(free.T).conj()[::-1]
-    return seen_from(floor.origin, np.hstack([_level_edges(free), upright]) * floor.resolution)
+    return from_frame(floor.origin, np.hstack([_level_edges(free), upright]) * floor.resolution)
 
 
 def _level_edges(free: NDArray[np.bool_]) -> Edges:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from swarm_spi.geometry.frames import Points, seen_by, seen_from
+from swarm_spi.geometry.frames import Points, from_frame, to_frame
 from swarm_spi.maps import Map
 from swarm_spi.motion.profile import box_gaps
 from swarm_spi.scenario.body import Obstacle
@@ -30,11 +30,11 @@ class Walls:
         def clearance(points: Points) -> Floats:
             least = floor.clearance(points)
             for one in obstacles:
-                gaps = box_gaps(seen_by(one.pose, points), *(side / 2 for side in one.sides))
+                gaps = box_gaps(to_frame(one.pose, points), *(side / 2 for side in one.sides))
                 least = np.minimum(least, np.maximum(gaps, 0))
             return least
 
-        boxes = [seen_from(one.pose, box(*one.sides)) for one in obstacles]
+        boxes = [from_frame(one.pose, box(*one.sides)) for one in obstacles]
         return cls(np.hstack([of_map(floor), *boxes]), clearance)
 
     def near(self, point: complex, reach: float) -> Edges:

@@ -23,7 +23,7 @@ class NoWayError(Exception):
     """The next waypoint cannot be reached."""
 
 
-class Travel:
+class StretchPlanner:
     """Its keyframes begin at 0, and their times are in metres that the fastest slot has covered."""
 
     def __init__(self, outline: Outline, route: Sequence[complex]) -> None:

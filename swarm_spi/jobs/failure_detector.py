@@ -7,7 +7,7 @@ from swarm_spi.jobs.context import Context
 ERROR = 0.1
 
 
-class Witness:
+class FailureDetector:
     """It frees the jobs of a neighbour that fell silent where it should still have been heard."""
 
     def __init__(self, context: Context) -> None:

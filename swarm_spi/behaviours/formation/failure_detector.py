@@ -1,6 +1,6 @@
 """Noticing where neighbours have died, so that no slot is put there."""
 
-from swarm_spi.behaviours.formation.records import Kind, Record
+from swarm_spi.behaviours.formation.records import Record, RecordKind
 from swarm_spi.control import Neighbour, RobotView
 
 #: Ticks between two looks. A silent neighbour stays listed for longer, at its last pose.
@@ -9,7 +9,7 @@ LOOK_TICKS = 3
 WELL_WITHIN = 0.75
 
 
-class Witness:
+class FailureDetector:
     def __init__(self) -> None:
         self._listed: dict[int, Neighbour] = {}
         self._lost: dict[int, tuple[Neighbour, float, int]] = {}
@@ -30,6 +30,6 @@ class Witness:
                     self._lost[gone.id] = gone, robot.time, plan
             self._lost = {i: lost for i, lost in self._lost.items() if i not in self._listed}
         return [
-            Record(gone.id, Kind.LOST, then - robot.time, gone.pose.x, gone.pose.y, lost_in)
+            Record(gone.id, RecordKind.LOST, then - robot.time, gone.pose.x, gone.pose.y, lost_in)
             for gone, then, lost_in in self._lost.values()
         ]
