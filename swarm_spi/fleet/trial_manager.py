@@ -1,5 +1,6 @@
 """Which trial a real robot is in, and what it has learned there, kept across power cuts."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -47,17 +48,15 @@ class TrialManager:
         self._wanted, self.refusal = trial, ""
         # A change under way has named its trial on the disk, so going back is a change too.
         if trial != self.trial or self._change:
-            work = partial(self._prepare, trial, self._upload, self._snapshot())
+            work = partial(self._prepare, trial, self._upload, self._saving())
             self._change = trial, self._writer.call(work)
 
     def receive(self, part: PolicyUpload) -> None:
         """Add a part to the upload, which may come before or after the start that it is for."""
         earlier = self._upload
         if part.offset:
-            if not earlier or (earlier.checksum, len(earlier.content)) != (
-                part.checksum,
-                part.offset,
-            ):
+            is_same = earlier and earlier.checksum == part.checksum
+            if not (earlier and is_same and len(earlier.content) == part.offset):
                 return
             part = replace(part, content=earlier.content + part.content, offset=0)
         self._upload = part
@@ -74,28 +73,31 @@ class TrialManager:
                 self.refusal = str(error)
 
     def save(self) -> None:
-        if not self._change and (snapshot := self._snapshot()):
-            self._writer.submit("learned", partial(storage.write, *snapshot))
+        if self.trial and not self._change:
+            self._writer.submit("learned", self._saving())
 
     def save_between_steps(self) -> None:
         """As ``save``, without holding up the ticks for a slow controller."""
         [robot] = self._host.robots
         self._host.between_steps(robot, self.save)
 
-    def _snapshot(self) -> tuple[Path, storage.Learned] | None:
+    def _saving(self) -> Callable[[], None]:
+        """A function that writes what has been learned by now, or raises why it cannot."""
         if not self.trial:
-            return None
+            return lambda: None
         [robot] = self._host.robots
         file = storage.file_of(self.store.folder(self.trial), self._name)
-        return file, self._host.capture(robot)
+        try:
+            return partial(storage.write, file, self._host.capture(robot))
+        except SwarmError as error:
+            return partial(_raise, error)
 
     def _prepare(
-        self, trial: Trial, upload: PolicyUpload | None, last: tuple[Path, storage.Learned] | None
+        self, trial: Trial, upload: PolicyUpload | None, save_last: Callable[[], None]
     ) -> Path | None:
         """Save the last trial and set up this one. Returns the folder to load from, if any."""
         try:
-            if last:
-                storage.write(*last)
+            save_last()
         except SwarmError as error:
             raise SwarmError(
                 f"{error}; changing trials now would lose what it has learned"
@@ -112,3 +114,7 @@ class TrialManager:
                 raise SwarmError(f"{file}: is from no trial of this robot; name another trial")
         store.enter(trial)
         return folder if exists(file) else None
+
+
+def _raise(error: SwarmError) -> None:
+    raise error

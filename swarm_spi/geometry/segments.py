@@ -27,5 +27,5 @@ def distances_to(
 ) -> NDArray[np.float64]:
     """Metres from points to segments, for arrays that broadcast together."""
     runs, offsets = ends - starts, points - starts
-    shares = np.clip((offsets * runs.conjugate()).real / (abs(runs) ** 2 + 1e-12), 0, 1)
+    shares = np.clip((offsets * runs.conjugate()).real / (np.abs(runs) ** 2 + 1e-12), 0, 1)
     return np.asarray(np.abs(offsets - shares * runs))

@@ -26,7 +26,7 @@ from swarm_spi.core.results import Result
 from swarm_spi.core.status import CONTACTS, EPISODE
 from swarm_spi.scenario import LearnerChoice, Scenario, loading
 from swarm_spi.scenario.classes import import_class
-from swarm_spi.scenario.controllers import LEARNER
+from swarm_spi.scenario.controllers import BUNDLED, LEARNER
 from swarm_spi.settings.schema import declared
 from swarm_spi.tasks import Depots, Foraging
 from swarm_spi.tasks.empty import Empty
@@ -188,7 +188,7 @@ def make_arm(
 
     name, *changes = (part.strip() for part in label.split(","))
     as_it_is = name == deciders(scenario) != scenario.learner.name
-    if as_it_is or _is_controller(name, source):
+    if as_it_is or name in BUNDLED or _is_controller(name, source):
         fresh = [] if as_it_is else _with_controller(name, scenario)
         return variant([*fresh, *_under("controller", changes)]), Arm(label)
     fresh = [*_with_controller(LEARNER.name, scenario), f"learner.name={name}"]

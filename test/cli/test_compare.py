@@ -19,6 +19,7 @@ from swarm_spi.sim.parallel import Request, run_all
 from swarm_spi.sim.parcel import Parcel
 from swarm_spi.sim.saved_runs import saved_arms
 from swarm_spi.sim.swarm import Swarm
+from swarm_spi.sim.sweep import variants
 
 
 def rows(path):
@@ -147,3 +148,8 @@ def test_the_runs_of_release_0_2_0_differ_from_their_scenarios_in_nothing_else()
             scenario = load(path, then)
         (arm,) = saved_arms([file], scenario)
         assert arm.label.replace(", release=0.2.0", "").endswith(" (saved, grid)")
+
+
+def test_a_bundled_controller_is_compared_by_its_name_as_a_users_is():
+    [(scenario, arm)] = variants("wander", [], ["flock,spacing=0.8"], [{}])
+    assert (arm.label, scenario.controller.make().spacing) == ("flock,spacing=0.8", 0.8)

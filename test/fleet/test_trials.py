@@ -7,6 +7,7 @@ import pytest
 
 from swarm_spi.arena.arena import Arena
 from swarm_spi.common.errors import SwarmError
+from swarm_spi.control import Controller
 from swarm_spi.control.stepping import Action
 from swarm_spi.core import results
 from swarm_spi.core.host import Host
@@ -264,3 +265,20 @@ def test_a_restarted_arena_has_the_world_that_it_left(tmp_path, task):
         scorer.save_and_wait()
         left, scorer = scorer.arena.state(False), Scorer(scenario)
         assert scorer.arena.state(False) == left != Arena(scenario).state(False)
+
+
+class Unsavable(Controller):
+    def step(self, robot):
+        return None
+
+    def save_state(self):
+        return {}["gone"]
+
+
+def test_a_controller_that_cannot_be_saved_is_told_of_and_does_not_end_its_robot(tmp_path):
+    scenario = load("lab", [f"floor.folder={tmp_path}", f"controller={__name__}:Unsavable"])
+    robot = Robot(scenario)
+    robot.manager.save()
+    robot.enter(trials.choose(scenario, name="next"))
+    [error] = robot.writer.errors
+    assert error.endswith("raised KeyError: 'gone'") and error in robot.manager.refusal

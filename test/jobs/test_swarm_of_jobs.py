@@ -8,7 +8,7 @@ from support.jobs import JobRun, check_under_faults
 
 from swarm_spi.common.files import SHARE
 from swarm_spi.core.faults import Faults
-from swarm_spi.jobs import Jobs, Kind, intake
+from swarm_spi.jobs import Jobs, Kind, UnableError, intake
 from swarm_spi.jobs.entry import CANCEL
 from swarm_spi.jobs.job import MOST_OPEN
 from swarm_spi.scenario import load
@@ -183,6 +183,8 @@ class Broken(Kind):
         return 1 / (self.where != "forecast")
 
     def step(self, robot):
+        if self.where == "wordless":
+            raise UnableError
         return {}[self.where]
 
 
@@ -191,11 +193,12 @@ class WithBrokenKind(Jobs):
 
 
 def test_an_error_in_a_users_kind_ends_its_job_and_stops_no_robot():
-    jobs = [{"kind": "broken", "where": where} for where in ("forecast", "step")]
+    jobs = [{"kind": "broken", "where": where} for where in ("forecast", "step", "wordless")]
     run = JobRun([(1, 1)], [*jobs, {"to": [2, 1]}], controller=f"{__name__}:WithBrokenKind")
-    forecast, step, go = run.finish().values()
+    forecast, step, wordless, go = run.finish().values()
     assert "raised ZeroDivisionError" in forecast.reason
     assert "raised KeyError" in step.reason
+    assert wordless.reason == "no robot is able to do it"
     assert go.state == "done"
 
 

@@ -15,7 +15,7 @@ from swarm_spi.common.errors import SwarmError
     "learners",
     multiple=True,
     metavar="NAME[,KEY=VALUE…]",
-    help="Such as spi,epsilon=0.1, or your own learner or controller as file.py:Class. Repeatable.",
+    help="A learner or controller, such as spi,epsilon=0.1 or flock or file.py:Class. Repeatable.",
 )
 @click.option(
     "--vary",
