@@ -1,4 +1,4 @@
-from typing import Any
+from contextlib import suppress
 
 import click
 
@@ -37,8 +37,9 @@ def command(
     from swarm_spi.settings.document import Document
     from swarm_spi.settings.schema import untyped
 
-    given: dict[str, Any] = {"shape": shape and untyped(Document(shape, "--shape").data)}
-    given |= {"spacing": spacing, "speed": speed, "route": route or None}
+    given = {"shape": shape, "spacing": spacing, "speed": speed, "route": route or None}
+    with suppress(SwarmError):  # Text that is not YAML is refused below, with the shapes' names.
+        given["shape"] = shape and untyped(Document(shape, "--shape").data)
     if not (changes := {name: value for name, value in given.items() if value is not None}):
         raise click.UsageError("give --shape, --spacing, --speed or --to")
     scenario = scenarios.load(source, overrides)
