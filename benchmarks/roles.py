@@ -64,8 +64,7 @@ def failover(seeds):
                     network.start_roles(role_tree(top="ab")).run(30).ticks_until(
                         network.is_assigned
                     )
-                    holders = {role: robot for robot, role in network.holders().items()}
-                    network.kill(holders[victim])
+                    network.kill(network.holders()[victim])
                     if len(network.groups()) == 1:
                         network.ticks_to_tree()
                         ticks.append(network.ticks_until(network.is_assigned))
@@ -119,7 +118,7 @@ def fit(seeds, plot):
 
 def fits(network, roles):
     network.start_roles(roles, strict=True).run(8)
-    return roles.names[0] in network.holders().values()
+    return roles.names[0] in network.holders()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from swarm_spi.comms.service import Service
-from swarm_spi.control import Controller, Move, Percept, RobotView
+from swarm_spi.control import Controller, GoTo, Move, Percept, RobotView
 from swarm_spi.control.controller import action_of
 from swarm_spi.hierarchy import Member
 from swarm_spi.learning import Learner, Rule, SharesExperience
@@ -22,7 +22,7 @@ class LearnerController(Controller):
         self._scenario = scenario
         self._gossip: ExperienceGossip | None = None
 
-    def step(self, robot: RobotView) -> Move | None:
+    def step(self, robot: RobotView) -> Move | GoTo | None:
         if not (robot.ready and (percept := robot.percept)):
             return None
         if self._gossip:

@@ -1,4 +1,4 @@
-"""Which child holds which branch of a robot's role.
+"""Who holds which role under ``strict_roles``: each holder appoints its children in the tree.
 
 Each robot tells its parent which branches would fit whole into its subtree, so a parent needs only
 to match branches to children. A child keeps its branch for as long as it remains a child,
@@ -7,11 +7,12 @@ unless reassigning it makes more branches fit.
 
 from collections.abc import Mapping, Sequence
 
-from swarm_spi.roles.messages import RoleState
-from swarm_spi.roles.tree import RoleSet, RoleTree
+from swarm_spi.hierarchy import Member
+from swarm_spi.roles.messages import Appointments, RoleState
+from swarm_spi.roles.tree import ROOT, RoleSet, RoleTree
 
 #: A vacant branch is kept this long for its last holder, which may be slower than the others to
-#: follow a new leader. Meanwhile the parent hosts the branch.
+#: follow a new leader.
 VACANCY_TICKS = 3
 #: Branches are reassigned only when a better matching has existed for this long.
 REASSIGN_TICKS = 10
@@ -54,7 +55,7 @@ class RoleAssigner:
         self._branches = branches
         self._ticks_vacant = self._ticks_improvable = 0
 
-    def update(self, reports: Mapping[int, RoleState]) -> None:
+    def update(self, reports: Mapping[int, Appointments]) -> None:
         """Advance by one tick, given the latest message from each child."""
         holders = {branch: child for branch, child in self.holders.items() if child in reports}
         for child, report in reports.items():
@@ -81,3 +82,53 @@ class RoleAssigner:
         return holders | dict(
             zip((b for b in self._branches if b not in holders), rest, strict=False)
         )
+
+
+class Appointer:
+    """One robot's part. The leader takes the root, if every role can have a robot of its own."""
+
+    def __init__(self, tree: RoleTree, member: Member) -> None:
+        self._tree, self._member = tree, member
+        self._assigner = RoleAssigner(())
+        self._child_fits: dict[int, RoleSet] = {}
+        self._fits = fitting(tree, {})
+        self._last_held = self._ticks_unconfirmed = 0
+        self.role: int | None = None
+
+    @property
+    def is_misfit(self) -> bool:
+        """Whether this robot leads a tree that the roles do not fit."""
+        return self._member.leader == self._member.id and self.role is None
+
+    def tick(self) -> Appointments:
+        reports = {child: r for child in self._member.children if (r := self._report(child))}
+        fits = {child: report.fits for child, report in reports.items()}
+        if fits != self._child_fits:
+            self._child_fits, self._fits = fits, fitting(self._tree, fits)
+        role = self._appointed()
+        branches = () if role is None else self._tree.branches[role]
+        if role != self.role:
+            self.role, self._assigner = role, RoleAssigner(branches)
+            self._last_held = role or self._last_held
+        self._assigner.update(reports)
+        children = tuple(self._assigner.holders.get(branch, 0) for branch in branches)
+        return Appointments(self._last_held, self._fits, children, role or ROOT)
+
+    def _appointed(self) -> int | None:
+        member = self._member
+        if member.leader == member.id:
+            return ROOT if self._fits >> ROOT & 1 else None
+        above = self._report(member.parent)
+        if above and above.role < len(self._tree):
+            for branch, child in zip(self._tree.branches[above.role], above.children, strict=False):
+                if child == member.id:
+                    self._ticks_unconfirmed = 0
+                    return branch
+        # A robot keeps its branch while it changes parents, so the new parent can confirm it.
+        self._ticks_unconfirmed += 1
+        expired = self._ticks_unconfirmed > member.neighbour_table.lifetime
+        return None if expired or self.role == ROOT else self.role
+
+    def _report(self, robot: int | None) -> Appointments | None:
+        state = self._member.neighbour_table.latest(robot, RoleState)
+        return state.appointments if state else None

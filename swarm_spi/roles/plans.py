@@ -1,4 +1,4 @@
-"""What roles learn: which order of sub-goals brings a role's goal about.
+"""What roles learn: which sub-goals bring a role's goal about, in what order and by whom.
 
 This is the paper's experience table with sub-goals for actions. The counts belong to the role, not
 to its holder, so every robot keeps a copy. Copies are never added up, since they overlap: of two,
@@ -7,38 +7,78 @@ the one with more hits replaces the other.
 
 import math
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, permutations
+from functools import cache, lru_cache
+from itertools import combinations, islice, permutations, product
 from typing import Any
 
 from swarm_spi.learning import Rule
-from swarm_spi.roles.messages import MOST_TALLIES, Tally
-from swarm_spi.roles.tree import RoleTree
+from swarm_spi.roles.messages import MOST_TALLIES, Plan, Tally
+from swarm_spi.roles.tree import MOST_SUBORDINATES, RoleTree
 from swarm_spi.settings.schema import build
-
-#: The subordinates to ask, in order. The empty plan is to go for the goal without them.
-Plan = tuple[int, ...]
 
 #: Each sub-goal multiplies a plan's promise by this, so the shorter of two good plans wins.
 DISCOUNT = 0.9
 #: Plans with this share of the best promise count as equal, and forecasts choose among them.
 NEAR_BEST_PROMISE = 0.95
+#: A plan that has worked is followed while it promises this much. Below that, the search goes on.
+LEAST_PROMISE = 0.25
+#: The chance that the right plan fails a trial, as when a robot presses something by accident.
+FALSE_MISS = 0.25
 #: At most this many plans are compared, which bounds the cost of a choice.
 MOST_CHOICES = 24
 #: This many misses in a row halve a plan's promise, however well it did before.
 MISSES_TO_HALVE = 4
 MOST_TRIALS = 2**32 - 1
+#: Robots give up a goal after this many steps without progress.
+SEARCH_STEPS = 30
+#: The same for a role that has subordinates, but is trying without them.
+ALONE_STEPS = 10
 
 
 def promise(tally: Tally) -> float:
-    """A plan's score: its smoothed success rate, discounted for its length and recent misses.
-
-    An untried plan has a rate of one half, so it ranks between one that has worked once and one
-    that has failed once.
-    """
+    """A plan's score: its smoothed success rate, discounted for its length and recent misses."""
     chance = (tally.hits + 0.25) / (tally.trials + 0.5)
     return chance * DISCOUNT ** len(tally.plan) / (1 + tally.misses / MISSES_TO_HALVE)
+
+
+def is_proven(tally: Tally) -> bool:
+    return tally.hits > 0 and promise(tally) >= LEAST_PROMISE
+
+
+def plan_of(steps: Sequence[tuple[int, Hashable]]) -> Plan:
+    """The plan that was followed if these sub-goals were reached in turn, each by that robot."""
+    robots = [robot for _, robot in steps]
+    doers = tuple(map(robots.index, robots)) if len(set(robots)) < len(robots) else ()
+    return Plan(tuple(subgoal for subgoal, _ in steps), doers)
+
+
+@lru_cache(maxsize=4096)
+def is_possible(plan: Plan, branches: tuple[int, ...]) -> bool:
+    if len(set(plan) & set(branches)) != len(plan):
+        return False
+    return not plan.doers or (not plan.together and plan.doers in _sharings(len(plan)))
+
+
+@cache
+def _sharings(steps: int) -> list[tuple[int, ...]]:
+    """Every way in which some robots can do several of that many steps."""
+    firsts = product(*(range(step + 1) for step in range(steps)))
+    return [d for d in firsts if len(set(d)) < steps and all(d[first] == first for first in d)]
+
+
+def _effort(plan: Plan, branches: int) -> int:
+    """About how many steps it takes to try every plan of this one's kind.
+
+    Robots that stand ready take a step each. One that does a second step has to find its way.
+    """
+    if plan.together:
+        return (2**branches - 1) * SEARCH_STEPS
+    orders = math.perm(branches, len(plan))
+    if plan.doers:
+        return orders * len(_sharings(len(plan))) * SEARCH_STEPS
+    return orders * len(plan) or ALONE_STEPS
 
 
 class Plans:
@@ -49,6 +89,10 @@ class Plans:
 
     def tally(self, role: int, plan: Plan) -> Tally:
         return self._tallies.get((role, plan)) or Tally(0, 0, 0, role, plan)
+
+    def tried(self, role: int) -> list[Tally]:
+        own = (tally for tally in self._tallies.values() if tally.role == role)
+        return sorted(own, key=lambda tally: tally.plan)
 
     def count_trial(self, role: int, plan: Plan) -> None:
         """The trial counts as a miss unless ``count_hit`` follows."""
@@ -75,28 +119,55 @@ class Plans:
             self._tallies.move_to_end((tally.role, tally.plan))
         return tallies
 
-    def best(self, role: int) -> list[Tally]:
-        """The plans that promise most, the best first."""
-        plans = chain(self._tried(role), islice(self._untried(role), MOST_CHOICES))
-        ranked = sorted((self.tally(role, plan) for plan in plans), key=promise, reverse=True)
-        bar = NEAR_BEST_PROMISE * promise(ranked[0])
-        return [tally for tally in ranked[:MOST_CHOICES] if promise(tally) >= bar]
+    def robots_for(self, plan: Plan) -> int:
+        """How many robots it takes at least. A subordinate that only directs others takes none."""
+        doers = {plan.doer(step) for step in range(len(plan))}
+        return sum(not self.tree.branches[doer] for doer in doers)
 
-    def challengers(self, proven: Tally) -> list[Tally]:
+    def best(self, role: int, robots: int = MOST_SUBORDINATES, sharing: bool = True) -> list[Tally]:
+        """The plans that work best for that many robots or, if none works, those to try next.
+
+        Without ``sharing``, no robot does two steps of a plan.
+        """
+        known = [tally for tally in self.tried(role) if sharing or not tally.plan.doers]
+        tried = [tally for tally in known if self.robots_for(tally.plan) <= robots]
+        if proven := list(filter(is_proven, tried)):
+            return _near_best({tally: math.log(promise(tally)) for tally in proven})
+        branches = len(self.tree.branches[role])
+        # An order that works with more robots may also work if some of these do several steps.
+        orders = [t.plan.subgoals for t in known if is_proven(t) and not t.plan.together] * sharing
+
+        def worth(tally: Tally) -> float:
+            """The logarithm of the chance that it is the right plan, per step of trying it."""
+            effort = 1 if tally.plan.subgoals in orders else _effort(tally.plan, branches)
+            return math.log((1 + tally.hits) / effort) + tally.misses * math.log(FALSE_MISS)
+
+        kinds = [
+            *((Plan(order, doers) for doers in _sharings(len(order))) for order in orders[:1]),
+            *self._kinds(role, robots, sharing),
+        ]
+        untried = (t for kind in kinds for t in islice(self._new(role, kind, robots), MOST_CHOICES))
+        return _near_best({tally: worth(tally) for tally in (*tried, *untried)})
+
+    def challengers(self, proven: Tally, robots: int = MOST_SUBORDINATES) -> list[Tally]:
         """The plans to explore next, although the proven one works.
 
         A plan with one sub-goal fewer may only have been unlucky, so it gets another trial each
-        time that the proven plan's hits quadruple. Each failure of the proven plan also allows
-        one trial of the least tried plan.
+        time that the proven plan's hits quadruple. A trial costs a plan that keeps its goals many
+        hits, so that plan's are counted in as many. Each failure of the proven plan also allows
+        one trial of the least tried order.
         """
         role, plan = proven.role, proven.plan
-        shorter = (self.tally(role, plan[:i] + plan[i + 1 :]) for i in range(len(plan)))
-        if due := [tally for tally in shorter if tally.misses <= math.log(proven.hits, 4)]:
+        hits = proven.hits / (SEARCH_STEPS if plan.together else 1)
+        shorter = (self.tally(role, _without(plan, step)) for step in range(len(plan)))
+        if due := [tally for tally in shorter if tally.misses <= math.log(hits, 4)]:
             return due
-        tried = self._tried(role)
-        others = (self.tally(role, p) for p in chain(islice(self._untried(role), 1), tried))
-        least = min(others, key=lambda tally: tally.trials)
-        return [least] if len(tried) * (least.trials + 1) <= proven.trials - proven.hits else []
+        orders = (Plan(p) for n in range(MOST_SUBORDINATES + 1) for p in self._orders(role, n))
+        tried = [t for t in self.tried(role) if self.robots_for(t.plan) <= robots]
+        others = (t for t in tried if not (t.plan.doers or t.plan.together))
+        least = min([*islice(self._new(role, orders, robots), 1), *others], key=lambda t: t.trials)
+        allowed = len(tried) * (least.trials + 1) <= proven.trials - proven.hits
+        return [least] if allowed and not plan.together else []
 
     def rules(self) -> list[Rule]:
         """Each role's best plans, once they have worked."""
@@ -106,9 +177,8 @@ class Plans:
     def describe(self, tally: Tally) -> Rule:
         goals = self.tree.goals
         subgoals = tuple(goals[branch] for branch in tally.plan)
-        actions = () if subgoals else ("act alone",)
         chance = tally.hits / max(tally.trials, 1)
-        return Rule((), subgoals, actions, goals[tally.role], chance, tally.trials)
+        return Rule((), subgoals, _manner(tally.plan), goals[tally.role], chance, tally.trials)
 
     def state(self) -> dict[str, Any]:
         tree = self.tree
@@ -124,6 +194,8 @@ class Plans:
                 "trials": tally.trials,
                 "misses": tally.misses,
             }
+            | ({"doers": list(tally.plan.doers)} if tally.plan.doers else {})
+            | ({"together": True} if tally.plan.together else {})
             for _, tally in sorted(self._tallies.items())
         ]
         return {"roles": roles, "tallies": tallies}
@@ -135,24 +207,67 @@ class Plans:
         numbers = {n: i for i, n in enumerate(tree.names) if (n, tree.goals[i]) in kept}
         for tally in saved.tallies:
             if all(name in numbers for name in (tally.role, *tally.plan)):
-                plan = tuple(numbers[name] for name in tally.plan)
+                plan = Plan(tuple(numbers[n] for n in tally.plan), tally.doers, tally.together)
                 self.merge(Tally(tally.hits, tally.trials, tally.misses, numbers[tally.role], plan))
 
-    def _tried(self, role: int) -> list[Plan]:
-        return sorted(plan for owner, plan in self._tallies if owner == role)
+    def _orders(self, role: int, steps: int) -> Iterator[tuple[int, ...]]:
+        return permutations(self.tree.branches[role], steps)
 
-    def _untried(self, role: int) -> Iterator[Plan]:
+    def _kinds(self, role: int, robots: int, sharing: bool) -> Iterator[Iterable[Plan]]:
+        """The role's plans, in groups of equal effort."""
         branches = self.tree.branches[role]
-        for length in range(len(branches) + 1):
-            yield from (p for p in permutations(branches, length) if (role, p) not in self._tallies)
+        leaves = [branch for branch in branches if not self.tree.branches[branch]]
+        longest = min(len(branches), robots + len(branches) - len(leaves))
+        for steps in range(longest + 1):
+            yield map(Plan, self._orders(role, steps))
+        sets = (subset for n in range(1, longest + 1) for subset in combinations(branches, n))
+        yield (Plan(subset, together=True) for subset in sets)
+        for steps in range(2, len(leaves) + 1) if sharing else ():
+            yield _shared_plans(leaves, steps, robots)
+
+    def _new(self, role: int, plans: Iterable[Plan], robots: int) -> Iterator[Tally]:
+        """Of the plans, those that are untried and that this many robots can follow."""
+        untried = (plan for plan in plans if (role, plan) not in self._tallies)
+        return (self.tally(role, plan) for plan in untried if self.robots_for(plan) <= robots)
 
     def _is_possible(self, tally: Tally) -> bool:
         return (
             tally.role < len(self.tree)
-            and len(set(tally.plan) & set(self.tree.branches[tally.role])) == len(tally.plan)
+            and is_possible(tally.plan, self.tree.branches[tally.role])
             and min(tally.hits, tally.misses) >= 0
             and max(tally.hits, tally.misses) <= tally.trials <= MOST_TRIALS
         )
+
+
+def _shared_plans(leaves: Sequence[int], steps: int, robots: int) -> Iterator[Plan]:
+    for doers in _sharings(steps):
+        if len(set(doers)) <= robots:
+            yield from (Plan(order, doers) for order in permutations(leaves, steps))
+
+
+def _near_best(logarithms: Mapping[Tally, float]) -> list[Tally]:
+    ranked = sorted(logarithms, key=logarithms.__getitem__, reverse=True)[:MOST_CHOICES]
+    bar = logarithms[ranked[0]] + math.log(NEAR_BEST_PROMISE)
+    return [tally for tally in ranked if logarithms[tally] >= bar]
+
+
+def _without(plan: Plan, left_out: int) -> Plan:
+    rest = plan_of([(goal, plan.doer(step)) for step, goal in enumerate(plan) if step != left_out])
+    return replace(rest, together=plan.together and bool(rest))
+
+
+def _manner(plan: Plan) -> tuple[str, ...]:
+    """How a plan is carried out, unless it is by different robots in turn."""
+    if plan.together:
+        return ("kept while the others work",)
+    if len(set(plan.doers)) == 1:
+        return ("by one robot",)
+    groups = (
+        [str(step) for step, doer in enumerate(plan.doers, 1) if doer == first]
+        for first in sorted(set(plan.doers))
+    )
+    shared = tuple(f"steps {' and '.join(g)} by one robot" for g in groups if len(g) > 1)
+    return shared if plan else ("act alone",)
 
 
 @dataclass(frozen=True)
@@ -162,6 +277,8 @@ class _SavedTally:
     hits: int
     trials: int
     misses: int
+    doers: tuple[int, ...] = ()
+    together: bool = False
 
 
 @dataclass(frozen=True)
@@ -185,10 +302,10 @@ class FixedPlan(Plans):
     def __init__(self, tree: RoleTree, goals: Sequence[str]) -> None:
         super().__init__(tree)
         branches = {tree.goals[branch]: branch for branch in tree.branches[0]}
-        self._plan = tuple(branches[goal] for goal in goals if goal in branches)
+        self._plan = Plan(tuple(branches[goal] for goal in goals if goal in branches))
 
-    def best(self, role: int) -> list[Tally]:
-        return super().best(role) if role else [self.tally(role, self._plan)]
+    def best(self, role: int, robots: int = MOST_SUBORDINATES, sharing: bool = True) -> list[Tally]:
+        return super().best(role, robots, sharing) if role else [self.tally(role, self._plan)]
 
-    def challengers(self, proven: Tally) -> list[Tally]:
+    def challengers(self, proven: Tally, robots: int = MOST_SUBORDINATES) -> list[Tally]:
         return []

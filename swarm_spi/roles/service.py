@@ -1,146 +1,154 @@
 """One robot's part in running a hierarchy of functional systems across the swarm.
 
-This is the proposal in section V of Vorobiev and Rovbo (2019). The leader takes the root and gives
-each branch to a child, which does the same. Forecasts and results go up, and sub-goals down.
-
-A *role* is what a robot holds, and changes only with the tree. Its *job* is the role whose goal it
-works on now: its own, unless its parent has more use for it elsewhere.
+This is the proposal in section V of Vorobiev and Rovbo (2019), freed from the shape of the tree.
+Each role has a holder, whose record every robot passes on. Requests go down in the records of
+superiors, and forecasts and results come up in those of their subordinates.
 """
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import count
 from typing import Any
 
 from swarm_spi.comms.service import Service
+from swarm_spi.geometry import Pose
 from swarm_spi.hierarchy import Member
-from swarm_spi.roles.assignment import RoleAssigner, fitting
-from swarm_spi.roles.executor import RoleExecutor, make_executor
-from swarm_spi.roles.messages import Assignment, RoleState
+from swarm_spi.roles.conduct import HELPING, RELAY, SEEKING, SPARE, Conduct, Decision, Surroundings
+from swarm_spi.roles.group import Group
+from swarm_spi.roles.holder import RoleHolder
+from swarm_spi.roles.leaf import Leaf
+from swarm_spi.roles.messages import MOST_RECORDS, RoleState, Tally
+from swarm_spi.roles.motion_model import MotionModel
 from swarm_spi.roles.plans import Plans
 from swarm_spi.roles.skills import Skills
-from swarm_spi.roles.subordinates import LocalActuator, RemoteGoal, WorkerGroup
-from swarm_spi.roles.tree import ROOT, RoleSet
+from swarm_spi.roles.status import ASKED, FAILED, HOLDING, IDLE, REACHED, READY, HeldRole
+from swarm_spi.roles.system import FunctionalSystem
+from swarm_spi.roles.worker import StepClock, Worker
 
 
 class Roles(Service[RoleState]):
+    """Give it each percept with ``sense``, and ask it to ``decide`` while the body is ready."""
+
     name = "roles"
     message_type = RoleState
 
-    def __init__(self, plans: Plans, skills: Skills, member: Member, *, strict: bool) -> None:
-        """If ``strict``, there are no roles at all unless each can have a robot of its own."""
-        self.plans = plans
-        self._role_tree = role_tree = plans.tree
-        self._member = member
-        self._strict = strict
+    def __init__(
+        self,
+        plans: Plans,
+        skills: Skills,
+        member: Member,
+        *,
+        strict: bool = False,
+        around: Surroundings = Surroundings(),  # noqa: B008 (frozen)
+    ) -> None:
+        """If ``strict``, each role needs a robot of its own, which is a child of its superior's."""
+        #: The robot's own. Keep it up to date.
+        self.pose = Pose(0.0, 0.0)
+        self._skills, self._member, self._around = skills, member, around
         self._neighbours = member.neighbour_table
-        self._actuator = LocalActuator(role_tree, skills)
-        #: A robot with no assignment from a parent helps with the root's goal.
-        self._unassigned = Assignment(member.id, 0, ROOT, True, ROOT)
-        self._assignment = self._unassigned
-        self._held = self._ticks_unconfirmed = self._superior = 0
-        self._reserved: RoleSet = 0
-        #: The roles that fit each child's subtree, and those that therefore fit this robot's.
-        self._child_fits: dict[int, RoleSet] = {}
-        self._fits = fitting(role_tree, {})
-        self._assigner = RoleAssigner(())
-        self._numbers = count(1)
-        self._remotes: dict[int, RemoteGoal] = {}
-        self._delegated: dict[int, RemoteGoal] = {}
-        self._mismatched_sender = 0
-        self._take_job(ROOT)
+        self._clock = StepClock()
+        self._group = Group(member, self._clock, around.robots, strict)
+        self._motion = MotionModel(len(plans.tree.vocabulary.spaces.actions), around.floor)
+        self._heard: list[tuple[int, RoleState]] = []
+        self._updated_at = -1
+        self.adopt(plans)
 
     def adopt(self, plans: Plans) -> None:
         """Go on with another tree of roles."""
-        Roles.__init__(self, plans, self._actuator._skills, self._member, strict=self._strict)
+        self.plans = plans
+        self._worker = Worker(plans.tree, self._skills, self._clock)
+        self._holder = RoleHolder(plans, self._worker, self._member, self._group)
+        self.conduct = Conduct(
+            self._member.id, self._worker, self._group, self._motion, self._around
+        )
+        self._mismatched_sender, self._mismatched_at = 0, 0
 
     @property
-    def role(self) -> str | None:
-        """The name of the role that this robot holds. A helper holds none."""
-        return None if self._assignment.helper else self._role_tree.names[self._assignment.role]
+    def held(self) -> list[str]:
+        """The names of the roles that this robot holds, superiors first."""
+        return [self.plans.tree.names[role] for role in sorted(self._holder.held)]
 
-    @property
-    def hosted(self) -> list[str]:
-        """The roles below its own that it has no child for."""
-        role_tree, holders = self._role_tree, self._assigner.holders
-        branches = () if self._assignment.helper else role_tree.branches[self._assignment.role]
-        unassigned = sum(role_tree.below[branch] for branch in branches if branch not in holders)
-        return [role_tree.names[role] for role in role_tree.members(unassigned)]
-
-    @property
-    def fits(self) -> bool:
-        """Whether the tree below this robot has a robot for every role, each under its superior."""
-        return bool(self._fits >> ROOT & 1)
-
-    def step(self, observation: Sequence[int], reward: float) -> int:
-        self.sense(observation, reward)
-        return self._actuator.act()
+    def served_plan(self, role: int) -> Tally | None:
+        """The plan that the role's superior is following."""
+        superior = self._holder.superior(role)
+        if superior is None or not (attempt := self._holder.requests.attempts.get(superior)):
+            return None
+        return self.plans.tally(superior, attempt.plan)
 
     def sense(self, observation: Sequence[int], reward: float, ended: bool = False) -> None:
-        """Take in a percept that no action follows, as at the end of an episode."""
-        self._actuator.sense(observation, reward, ended)
+        self._motion.end(self.pose)
+        self._worker.sense(observation, reward, ended)
+        holder, conduct = self._holder, self.conduct
+        if conduct.occupation == HELPING and conduct.goal == holder.requests.open:
+            holder.successes += self._worker.reached >> conduct.goal & 1
+
+    def decide(self) -> Decision:
+        """After ``STAY`` it may be asked again, so that a request is met in the step it comes."""
+        self._update()
+        return self.conduct.decide(self._holder, self.pose, self._heard)
 
     def receive(self, sender: int, message: RoleState) -> None:
-        if message.signature != self._role_tree.signature:
-            self._mismatched_sender = sender
+        holder = self._holder
+        if message.signature != holder.tree.signature:
+            self._mismatched_sender, self._mismatched_at = sender, self._neighbours.now
+            return
+        if not (self._neighbours.is_mutual(sender) and math.isfinite(message.x + message.y)):
             return
         self._neighbours.keep(sender, message)
+        for record, hops in zip(message.records, message.hops, strict=False):
+            holder.records.receive(record, hops)
+        if message.attempt == holder.attempt and message.successes > holder.successes:
+            holder.successes = message.successes
         if message.tallies and self._member.is_adjacent(sender):
             for tally in message.tallies:
                 self.plans.merge(tally)
 
-    def tick(self) -> RoleState:
-        latest = self._neighbours.latest
-        reports = {child: r for child in self._member.children if (r := latest(child, RoleState))}
-        fits = {child: report.fits for child, report in reports.items()}
-        if fits != self._child_fits:
-            self._child_fits, self._fits = fits, fitting(self._role_tree, fits)
-        self._adopt(self._current_assignment())
-        self._assigner.update(reports)
-        forecast, result = self._work(list(reports))
-        return RoleState(
-            signature=self._role_tree.signature,
-            boot=self._member.boot,
-            serial=self._neighbours.serial,
-            held=self._held,
-            job=self._assignment.job,
-            result=result,
-            superior=self._superior,
-            request=self._assignment.request,
-            forecast=forecast,
-            fits=self._fits,
-            reserved=self._actuator.reserved,
-            assignments=() if self._is_inactive() else self._assignments(reports),
-            tallies=self.plans.next_broadcast(),
-        )
+    def tick(self) -> list[RoleState]:
+        self._update()
+        holder, fresh = self._holder, self._holder.records.fresh()
+        messages = []
+        for start in range(0, len(fresh) or 1, MOST_RECORDS):
+            batch = fresh[start : start + MOST_RECORDS]
+            message = RoleState(
+                holder.tree.signature,
+                self._member.boot,
+                self._neighbours.serial,
+                self.pose.x,
+                self.pose.y,
+                self.conduct.occupation in (HELPING, RELAY, SPARE),
+                self._clock.pace,
+                holder.attempt,
+                holder.successes % 2**32,
+                tuple([record for record, _ in batch]),
+                tuple([hops for _, hops in batch]),
+                () if start else self.plans.next_broadcast(),
+                holder.appointments,
+            )
+            messages.append(message)
+        return messages
 
     def status(self) -> dict[str, Any]:
-        role_tree, actuator, hosted = self._role_tree, self._actuator, self.hosted
-        name = "" if self._is_inactive() else role_tree.names[self._assignment.role]
-        helps = bool(name) and self._assignment.helper
-        job, early = actuator.aim
-        problems = []
-        if self._is_inactive() and self._member.leader == self._member.id:
-            problems.append("the hierarchy of roles does not fit this tree")
-        if self._mismatched_sender:
-            problems.append(f"robot {self._mismatched_sender} has other roles in its scenario")
+        tree, conduct, duties = self.plans.tree, self.conduct, self._holder.held
+        own, *hosted = self.held or [""]
+        helps = not own and conduct.occupation == HELPING and not self._is_inactive()
+        name = tree.names[conduct.goal] if helps else own
+        role = "helps " * helps + name + f", hosts {', '.join(hosted)}" * bool(hosted)
+        if conduct.occupation in (RELAY, SEEKING, SPARE) and not (own or self._is_inactive()):
+            role = conduct.occupation
         fields = {
-            "role": "helps " * helps + name + f", hosts {', '.join(hosted)}" * bool(hosted),
+            "role": role,
             "role_name": name,
             "helps": helps,
             "hosted": tuple(hosted),
-            "subgoal": role_tree.goals[job] + (", when asked" if early else ""),
-            "subgoal_name": role_tree.goals[job],
-            "forecast": actuator.forecasts[job],
-            "problems": problems,
+            "roles": tuple(self._describe(duty) for _, duty in sorted(duties.items())),
+            "subgoal": tree.goals[conduct.goal] + ", when asked" * conduct.is_early,
+            "subgoal_name": tree.goals[conduct.goal],
+            "forecast": self._worker.last_forecast(conduct.goal),
+            "problems": self._problems(),
         }
-        if (
-            isinstance(self._executor, RoleExecutor)
-            and self._assignment.request
-            and self._executor.plan
-        ):
-            rule = self.plans.describe(self.plans.tally(self._executor.role, self._executor.plan))
-            fields["last_rule"] = str(rule)
+        for role_number, duty in sorted(duties.items(), reverse=True):
+            if isinstance(duty, FunctionalSystem) and duty.attempt and duty.attempt.plan:
+                rule = self.plans.describe(self.plans.tally(role_number, duty.attempt.plan))
+                fields["last_rule"] = str(rule)
         return fields
 
     def state(self) -> dict[str, Any]:
@@ -149,79 +157,53 @@ class Roles(Service[RoleState]):
     def restore(self, state: Mapping[str, Any]) -> None:
         self.plans.restore(state)
 
+    def _update(self) -> None:
+        """Advance by one tick, unless that has been done."""
+        table = self._neighbours
+        if self._updated_at == table.now:
+            return
+        self._updated_at = table.now
+        latest = ((link.id, table.latest(link.id, RoleState)) for link in table.mutual)
+        self._heard = [(robot, message) for robot, message in latest if message]
+        self._clock.tick([message.pace for _, message in self._heard])
+        self._group.update()
+        self._holder.update(complex(self.pose.x, self.pose.y))
+
     def _is_inactive(self) -> bool:
-        return self._strict and self._assignment is self._unassigned
+        return self._group.strict and not self._holder.requests.attempts
 
-    def _current_assignment(self) -> Assignment:
-        member, size = self._member, len(self._role_tree)
-        if member.leader == member.id:
-            self._reserved, self._superior, self._ticks_unconfirmed = 0, member.boot, 0
-            refused = self._strict and not self.fits
-            return self._unassigned if refused else Assignment(member.id, 1, ROOT, False, ROOT)
-        if above := self._neighbours.latest(member.parent, RoleState):
-            self._reserved = above.reserved
-            for assignment in above.assignments:
-                if assignment.robot == member.id and max(assignment.role, assignment.job) < size:
-                    self._superior, self._ticks_unconfirmed = above.boot, 0
-                    return assignment
-        # A robot keeps its branch while it changes parents, so the new parent can confirm it.
-        self._ticks_unconfirmed += 1
-        if self._ticks_unconfirmed > self._neighbours.lifetime or self._assignment.role == ROOT:
-            return self._unassigned
-        return replace(self._assignment, request=0)
-
-    def _adopt(self, new: Assignment) -> None:
-        old, self._assignment = self._assignment, new
-        if (new.role, new.helper) != (old.role, old.helper):
-            self._assigner = RoleAssigner(() if new.helper else self._role_tree.branches[new.role])
-            self._held = self._held if new.helper or new.role == ROOT else new.role
-        if new.job != old.job or (new.job == ROOT and new.request != old.request):
-            self._take_job(new.job)
-
-    def _take_job(self, job: int) -> None:
-        self._executor = make_executor(job, self._role_tree, self.plans, self._actuator)
-        self._group = WorkerGroup()
-        #: The boot and number of the last request, and our own number for it.
-        self._answering, self._request = (0, 0), 0
-
-    def _work(self, children: list[int]) -> tuple[float, bool | None]:
-        """Direct the body and the children; return the job's forecast and the request's result."""
-        job, request = self._assignment.job, self._assignment.request
-        actuator, below = self._actuator, self._role_tree.below[job]
-        self._remotes, self._delegated = self._delegated, {}
-        actuator.active_goal, actuator.job, actuator.reserved = None, job, self._reserved
-        if not (request or self._reserved >> job & 1):
-            return actuator.forecast(job), None
-        worker = self._executor if isinstance(self._executor, RoleExecutor) else self._group
-        if request and (self._superior, request) != self._answering:
-            self._answering, self._request = (self._superior, request), self._request + 1
-            worker.pursue(self._request)
-        if isinstance(worker, RoleExecutor):
-            worker.assign_work(self._assigner.holders, children, self._delegate)
+    def _describe(self, duty: Leaf | FunctionalSystem) -> HeldRole:
+        tree, request, superior = self.plans.tree, duty.request, self._holder.superior(duty.role)
+        if not request or not request.number:
+            state = IDLE
+        elif request.number != duty.answered:
+            state = READY
+        elif duty.result:
+            state = HOLDING if request.keep else REACHED
         else:
-            worker.members = [self._executor, *(self._delegate(child, job) for child in children)]
-        result = worker.result(self._request) if request else None
-        if isinstance(worker, RoleExecutor) and worker.plan:
-            actuator.reserved |= below & ~(1 << job)
-        elif isinstance(worker, RoleExecutor) and request and result is None:
-            actuator.reserved &= ~below
-        if result is not None and self._member.leader == self._member.id:
-            worker.pursue(self._request)
-        return worker.forecast(), result
+            state = ASKED if duty.result is None else FAILED
+        attempt = duty.attempt if isinstance(duty, FunctionalSystem) else None
+        return HeldRole(
+            tree.names[duty.role],
+            tree.goals[duty.role],
+            "" if superior is None else tree.names[superior],
+            tuple(tree.names[branch] for branch in tree.branches[duty.role]),
+            state,
+            tuple(tree.names[branch] for branch in attempt.plan) if attempt else (),
+            attempt.done if attempt else 0,
+            request.number if request else 0,
+            0 if superior is None else self._holder.records.hops(superior),
+        )
 
-    def _delegate(self, child: int, job: int) -> RemoteGoal:
-        remote = self._remotes.get(child)
-        if not remote or remote.job != job:
-            remote = RemoteGoal(child, job, self._neighbours, self._numbers)
-        self._delegated[child] = remote
-        return remote
-
-    def _assignments(self, children: Mapping[int, RoleState]) -> tuple[Assignment, ...]:
-        holding = {child: branch for branch, child in self._assigner.holders.items()}
-        assignments = []
-        for child in children:
-            remote = self._delegated.get(child)
-            request, job = (remote.outgoing(), remote.job) if remote else (0, self._assignment.job)
-            role = holding.get(child, self._assignment.role)
-            assignments.append(Assignment(child, request, role, child not in holding, job))
-        return tuple(assignments)
+    def _problems(self) -> list[str]:
+        holder, member, table = self._holder, self._member, self._neighbours
+        systems = (duty for duty in holder.held.values() if isinstance(duty, FunctionalSystem))
+        problems = [problem for system in systems if (problem := system.problem())]
+        if holder.appointer and holder.appointer.is_misfit:
+            problems.append("the hierarchy of roles does not fit this tree")
+        elif self.conduct.occupation == SEEKING and member.leader == member.id:
+            whole = self._around.robots
+            problems.append(f"the roles need the others: {member.size} of {whole} robots in reach")
+        if self._mismatched_sender and table.now - self._mismatched_at <= table.lifetime:
+            problems.append(f"robot {self._mismatched_sender} has other roles in its scenario")
+        return problems

@@ -1,8 +1,8 @@
-"""How a robot's own body reaches the goal that a role gives it."""
+"""How a robot's own body reaches a goal: by its learner's rules, or by a task's script."""
 
 import random
 from collections import Counter, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from statistics import median_low
 from typing import Protocol, runtime_checkable
@@ -32,8 +32,11 @@ class Skills(Protocol):
     def forecast(self, goal: str) -> float:
         """From 0 to 1. It is higher if the goal is more likely to be reached, or sooner."""
 
-    def act(self, goal: str, avoid: Collection[str], wait: bool) -> int:
-        """An action toward the goal, and to none of ``avoid``. With ``wait``, stop one short."""
+    def chance(self, goal: str, action: int) -> float:
+        """The probability that this one action, taken now, reaches the goal."""
+
+    def act(self, goal: str, barred: frozenset[int]) -> int:
+        """An action toward the goal. Not all actions are barred."""
 
 
 class Script(Skills, Protocol):
@@ -79,12 +82,12 @@ class LearnedSkills:
     def forecast(self, goal: str) -> float:
         return self._learner.forecast(self._parse(goal))
 
-    def act(self, goal: str, avoid: Collection[str], wait: bool) -> int:
-        if self._reaching([goal], READY_CHANCE):
+    def chance(self, goal: str, action: int) -> float:
+        return self._learner.chance(self._parse(goal), action)
+
+    def act(self, goal: str, barred: frozenset[int]) -> int:
+        if any(self.chance(goal, action) >= READY_CHANCE for action in self._actions):
             self._history.clear()
-            if wait:
-                return STAY
-        barred = self._reaching(avoid, RISKY_CHANCE)
         looping = barred | self._looping()
         excluded = looping if len(looping) < len(self._actions) else barred
         self._action = self._learner.act(self._parse(goal), excluded)
@@ -102,13 +105,3 @@ class LearnedSkills:
         return {
             a for (a, after), n in moves.items() if n >= (BLOCKED_STEPS if after == view else 2)
         }
-
-    def _reaching(self, goals: Collection[str], least: float) -> frozenset[int]:
-        # Asking for a goal's chance can begin its theory, so the order must be the same each run.
-        chance = self._learner.chance
-        return frozenset(
-            action
-            for goal in map(self._parse, sorted(goals))
-            for action in self._actions
-            if chance(goal, action) >= least
-        )

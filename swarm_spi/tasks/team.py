@@ -1,7 +1,7 @@
 """A job that no robot can do alone: a lock that opens to pads pressed in a secret order."""
 
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from swarm_spi.common.errors import SettingError
@@ -9,9 +9,17 @@ from swarm_spi.geometry import Cell, Pose
 from swarm_spi.learning import Range
 from swarm_spi.maps.connected import bypassable
 from swarm_spi.settings import setting
-from swarm_spi.tasks.grid import FIRST_ITEM, FORWARD, WALL, GridTask, GridWorld, size_setting
+from swarm_spi.tasks.grid import (
+    FIRST_ITEM,
+    FORWARD,
+    LEFT,
+    RIGHT,
+    WALL,
+    GridTask,
+    GridWorld,
+    size_setting,
+)
 from swarm_spi.tasks.seeking import Seeker
-from swarm_spi.tasks.task import STAY
 
 COLOURS = ("red", "green", "blue", "yellow")
 #: The order takes all the colours but one, which is the decoy.
@@ -134,11 +142,15 @@ class TeamScript:
         pad = self._pads.get(goal)
         return 0.5 if self._view[self._ahead] == pad else 0.2 if pad in self._view else 0.01
 
-    def act(self, goal: str, avoid: Collection[str], wait: bool) -> int:
+    def chance(self, goal: str, action: int) -> float:
+        return float(action == FORWARD and self._view[self._ahead] == self._pads.get(goal))
+
+    def act(self, goal: str, barred: frozenset[int]) -> int:
         view, pad = self._view.copy(), self._pads.get(goal, -1)
-        if view[self._ahead] == pad:
-            return STAY if goal in avoid else FORWARD
-        if view[self._ahead]:
+        if view[self._ahead] == pad and FORWARD not in barred:
+            return FORWARD
+        if view[self._ahead] or FORWARD in barred:
             # Anything else ahead is in the way, also of what lies to either side of it.
             view[self._ahead - 1 : self._ahead + 2] = [WALL] * 3
-        return self._seeker.seek(view, pad)
+        action = self._seeker.seek(view, pad)
+        return min({FORWARD, LEFT, RIGHT} - barred) if action in barred else action

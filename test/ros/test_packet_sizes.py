@@ -15,7 +15,16 @@ from swarm_spi.comms.table.service import TableUpdate
 from swarm_spi.comms.table.view import LONGEST_KEY
 from swarm_spi.hierarchy.values import LONGEST_NAME, MOST_NAMES, Total, TreeValues, Value
 from swarm_spi.learning.sharing.gossip import LONGEST_RECORD, Evidence, Experience
-from swarm_spi.roles.messages import MOST_TALLIES, Assignment, RoleState, Tally
+from swarm_spi.roles.messages import (
+    MOST_RECORDS,
+    MOST_TALLIES,
+    Appointments,
+    Attempt,
+    Plan,
+    RoleRecord,
+    RoleState,
+    Tally,
+)
 from swarm_spi.scenario import load
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.wire.session import Session
@@ -27,11 +36,16 @@ NAME = "n" * LONGEST_NAME
 BIG, VALUE = 2**32 - 1, bytes(LARGEST_VALUE)
 RECORDS = Record(2**64 - 1, BIG, bytes(LONGEST_KEY), VALUE), Record(2**64 - 1, BIG, b"k", b"v")
 ENVELOPES = Envelope("c" * LONGEST_CHANNEL, BIG, VALUE), Envelope("c", BIG, b"v")
+PLAN = Plan(tuple(range(8)), (0,) * 8)
+ATTEMPT = Attempt(BIG, PLAN, 8, True, True, True)
 FULLEST = [
     RoleState(
-        *(BIG, BIG, BIG, 63, 63, True, BIG, BIG, 0.5, 2**64 - 1, 2**64 - 1),
-        (Assignment(5000, BIG, 63, True, 63),) * 64,
-        (Tally(BIG, BIG, BIG, 63, tuple(range(8))),) * MOST_TALLIES,
+        *(BIG, BIG, BIG, 0.5, 0.5, True, 0.5, BIG, BIG),
+        (RoleRecord(63, *[BIG] * 3, 6400, BIG, 1000, 0.5, 0.5, 0.5, BIG, True, True, ATTEMPT),)
+        * MOST_RECORDS,
+        (255,) * MOST_RECORDS,
+        (Tally(BIG, BIG, BIG, 63, PLAN),) * MOST_TALLIES,
+        Appointments(63, 2**64 - 1, (BIG,) * 8, 63),
     ),
     TreeValues(
         *(BIG, BIG, BIG),

@@ -1,16 +1,18 @@
 """Real roles over the radio model, on bodies that reach any goal in one step."""
 
 import math
+from itertools import chain
 
 from support.network import Network
 
 from swarm_spi.comms.radio import RadioSettings
 from swarm_spi.core.status import Status
 from swarm_spi.learning import Spaces
+from swarm_spi.roles.conduct import Surroundings
+from swarm_spi.roles.messages import Plan
 from swarm_spi.roles.plans import Plans
 from swarm_spi.roles.service import Roles
 from swarm_spi.roles.tree import Role, RoleTree
-from swarm_spi.tasks import STAY
 
 PLACES = ("home", "a", "b", "c", "d", "e", "f")
 SPACES = Spaces.of({"here": PLACES}, PLACES)
@@ -29,16 +31,21 @@ DEEP = role_tree(top="ab", a="cd", b="ef")
 
 
 class Lock:
-    """Rewards everyone when the latest visits spell the order. ``visits`` are (robot, place)."""
+    """Rewards everyone when the latest visits spell the order. ``visits`` are (robot, place).
 
-    def __init__(self, order):
-        self.order, self.visits, self.opened, self._since = order, [], 0, ""
+    ``by`` is how many different robots must have made those visits, if that matters.
+    """
+
+    def __init__(self, order, by=None):
+        self.order, self.by, self.visits, self.opened, self._since = order, by, [], 0, []
 
     def visit(self, robot, place):
         self.visits.append((robot, place))
-        self._since += place * (not self._since.endswith(place))
-        if self._since.endswith(self.order):
-            self.opened, self._since = self.opened + 1, ""
+        if not self._since or self._since[-1][1] != place:
+            self._since.append((robot, place))
+        robots, places = zip(*self._since[-len(self.order) :], strict=True)
+        if "".join(places) == self.order and self.by in (None, len(set(robots))):
+            self.opened, self._since = self.opened + 1, []
 
 
 class InstantSkills:
@@ -54,26 +61,33 @@ class InstantSkills:
     def forecast(self, goal):
         return self.forecasts.get(goal, 0.5)
 
-    def act(self, goal, avoid, wait):
-        if goal == "reward" or goal in avoid or self.stuck:
-            return STAY
-        return PLACES.index(goal.split()[0])
+    def chance(self, goal, action):
+        return float(goal == f"{PLACES[action]} here")
+
+    def act(self, goal, barred):
+        action = 0 if goal == "reward" or self.stuck else PLACES.index(goal.split()[0])
+        return 0 if action in barred else action
 
 
 class Worker:
-    """A robot's roles and body, as a service of a ``Network``."""
+    """A robot's roles and body, as a service of a ``Network``. A visit lasts for one step."""
 
-    def __init__(self, member, tree, lock, strict=False):
+    def __init__(self, member, tree, lock, **options):
         self.member, self.skills = member, InstantSkills()
-        self.roles = Roles(Plans(tree), self.skills, member, strict=strict)
-        self.receive = self.roles.receive
+        self.roles = Roles(Plans(tree), self.skills, member, **options)
         self._lock, self._rewarded, self._here, self._ticks = lock, lock.opened, 0, 0
+
+    def receive(self, sender, messages):
+        for message in messages:
+            self.roles.receive(sender, message)
 
     def tick(self):
         self._ticks += 1
-        if self._ticks % TICKS_PER_STEP == 0:
+        if self._ticks % TICKS_PER_STEP == 1:
             reward, self._rewarded = self._lock.opened - self._rewarded, self._lock.opened
-            self._here = max(self.roles.step([self._here], reward), 0)
+            self.roles.sense([self._here], reward)
+        elif self._ticks % TICKS_PER_STEP == 0:
+            self._here = max(self.roles.decide(), 0)
             if self._here:
                 self._lock.visit(self.member.id, PLACES[self._here])
         return self.roles.tick()
@@ -84,17 +98,17 @@ class Worker:
 
 
 class RoleNetwork(Network):
-    def __init__(self, places, tree=FLAT, order="cab", *, strict=False, **options):
+    def __init__(self, places, tree=FLAT, order="cab", *, by=None, strict=False, **options):
         super().__init__(places, **options)
-        self.lock = Lock(order)
+        self.lock = Lock(order, by)
         self._yaws = {robot: robot * math.tau / len(places) for robot in self.members}
         if tree:
             self.start_roles(tree, strict=strict)
 
     def start_roles(self, tree, *, strict=False):
         """Start these roles afresh on the tree as it stands."""
-        self.role_tree = tree
-        self._service = lambda member: Worker(member, tree, self.lock, strict)
+        self.role_tree, around = tree, Surroundings(len(self.members))
+        self._service = lambda m: Worker(m, tree, self.lock, strict=strict, around=around)
         self.services = {robot: self._service(member) for robot, member in self.members.items()}
         return self
 
@@ -109,18 +123,26 @@ class RoleNetwork(Network):
         return self.services[robot].roles
 
     def holders(self):
-        return {robot: worker.roles.role for robot, worker in self.services.items()}
+        """The robot that holds each role, by its name."""
+        return {name: robot for robot in self.services for name in self.roles(robot).held}
 
     def is_assigned(self):
-        """Whether each role has one holder or host, and no robot hosts what a child could hold."""
-        roles = [worker.roles for worker in self.services.values()]
-        covered = [name for r in roles if r.role for name in (r.role, *r.hosted)]
-        return sorted(covered) == sorted(self.role_tree.names) and not any(
-            worker.roles.hosted and not self.roles(child).role
-            for worker in self.services.values()
-            for child in worker.member.children
-            if child in self.services
-        )
+        """Whether each role has one holder, and no robot has two while another has none."""
+        held = [worker.roles.held for worker in self.services.values()]
+        is_even = all(held) or max(map(len, held)) == 1
+        return is_even and sorted(chain(*held)) == sorted(self.role_tree.names)
 
-    def tally(self, robot, plan):
-        return self.roles(robot).plans.tally(0, tuple(map(self.role_tree.names.index, plan)))
+    def plan(self, names):
+        return Plan(tuple(map(self.role_tree.names.index, names)))
+
+    def tally(self, robot, names):
+        return self.roles(robot).plans.tally(0, self.plan(names))
+
+    def rules(self):
+        """The plans as the root's holder prints them."""
+        return self.roles(self.holders()["top"]).plans.rules()
+
+    def problems(self):
+        return [
+            problem for worker in self.services.values() for problem in worker.status().problems
+        ]
