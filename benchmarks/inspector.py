@@ -114,7 +114,7 @@ def watch(feed, seconds, pause):
         cost = 1000 * (time.thread_time() - before)
         polls.append(cost)
         if inspector.views.map.scene is not on_map:
-            # With a large swarm, the poll before drew the trees, and this one also took messages.
+            # With a large swarm, the poll before drew the trees.
             updates.append(cost + polls[-2] if inspector.views.scene is shown else cost)
         if shown.frame.time - inspector.history.at(0).time > (len(memory) + 1) * seconds / 6:
             pages = int(Path("/proc/self/statm").read_text().split()[1])

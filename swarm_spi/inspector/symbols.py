@@ -24,10 +24,13 @@ SHAPES: dict[str, list[Point]] = {
     "diamond": [(0.0, -1.15), (1.15, 0.0), (0.0, 1.15), (-1.15, 0.0)],
     "triangle": [(0.0, -1.0), (1.05, 0.85), (-1.05, 0.85)],
     "wedge": [(0.0, 1.0), (1.05, -0.85), (-1.05, -0.85)],
+    "hourglass": [(-0.9, -0.9), (0.9, -0.9), (0.25, 0), (0.9, 0.9), (-0.9, 0.9), (-0.25, 0)],
 }
-ITEM_SHAPES = ("circle", "diamond", "square", "triangle", "wedge")
+ITEM_SHAPES = ("circle", "diamond", "square", "triangle", "wedge", "hourglass")
 #: A kind of item is drawn in at most this many cells, evenly sampled.
 MOST_ITEMS = 1500
+#: A kind with no more items than this, such as stations, is drawn large.
+FEW_ITEMS = 12
 #: The share of a map's longer side that is shown beyond its free floor.
 BORDER = 0.02
 
@@ -47,8 +50,7 @@ def item_symbols(arena: ArenaState) -> list[tuple[Items, str, str]]:
 def item_places(arena: ArenaState, items: Items, scale: float) -> tuple[list[Point], float]:
     """Where to draw them in metres, and their radius in pixels at ``scale`` pixels per metre."""
     cells = list(dict.fromkeys(zip(items.columns, items.rows, strict=False)))
-    # A kind with few items, such as stations, is drawn as a landmark.
-    radius = max(1.2, min(6.5, arena.cell * scale * (0.4 if len(cells) <= 12 else 0.19)))
+    radius = max(1.2, min(6.5, arena.cell * scale * (0.4 if len(cells) <= FEW_ITEMS else 0.19)))
     return [arena.centre(*cell) for cell in cells[:: len(cells) // MOST_ITEMS + 1]], radius
 
 

@@ -11,12 +11,14 @@ from swarm_spi.core.status import ArenaState, Snapshot
 from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import to_frame
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.inspector.symbols import Bounds, Point, item_places, item_symbols
+from swarm_spi.inspector.symbols import FEW_ITEMS, Bounds, Point, item_places, item_symbols
 from swarm_spi.inspector.tracks import slots_of
+from swarm_spi.inspector.words import reported
 from swarm_spi.maps import Map
 from swarm_spi.pictures import canvas as paints
 from swarm_spi.pictures.canvas import OVERSAMPLING, Box, Canvas, elided, tint, width_of
 from swarm_spi.pictures.robots import RoleColours, colour_of, draw_robot
+from swarm_spi.pictures.tree import shown_reports
 
 #: Beyond this many robots, only leaders are named.
 MOST_NAMED = 30
@@ -63,7 +65,10 @@ class FloorView:
             draw_robot(
                 canvas, frame, robot, colours[robot], places[robot], radii[robot], turned=True
             )
-        self._name(canvas, frame, places, radii)
+        if arena:
+            self._uncover(canvas, arena, places, radii)
+        # With roles, the tree has no room for reports.
+        self._name(canvas, frame, places, radii, with_reports=bool(roles))
 
     def _place(self, pose: Pose) -> Point:
         """What has left the floor is shown at its edge."""
@@ -88,18 +93,44 @@ class FloorView:
             for place in places:
                 canvas.symbol(shape, self._place(Pose(*place)), radius, colour)
 
-    def _name(
-        self, canvas: Canvas, frame: Frame, places: dict[int, Point], radii: dict[int, float]
+    def _uncover(
+        self, canvas: Canvas, arena: ArenaState, places: dict[int, Point], radii: dict[int, float]
     ) -> None:
-        """Each name goes above its robot, unless it would cover another name."""
+        """One of a few items that a robot hides is drawn again, at that robot's edge."""
+        for items, shape, colour in item_symbols(arena):
+            points, radius = item_places(arena, items, self._scale)
+            for point in points if len(points) <= FEW_ITEMS else ():
+                at = self._place(Pose(*point))
+                nearest = min(places, key=lambda robot: math.dist(places[robot], at))
+                if math.dist(places[nearest], at) < radii[nearest]:
+                    (x, y), reach = places[nearest], radii[nearest]
+                    canvas.symbol(shape, (x + reach, y), 0.8 * radius, colour, paints.PAPER)
+
+    def _name(
+        self,
+        canvas: Canvas,
+        frame: Frame,
+        places: dict[int, Point],
+        radii: dict[int, float],
+        *,
+        with_reports: bool,
+    ) -> None:
+        """Each name goes above its robot, and a report below it, unless that covers other text."""
         named = [robot for robot in places if len(places) <= MOST_NAMED or frame.leads(robot)]
         taken: list[Box] = []
-        for robot in named[:MOST_NAMED]:
-            name, (x, y) = elided(frame.name(robot), 80, 11), places[robot]
-            width, y = width_of(name, 11), y - radii[robot] - 8
+        texts = [(robot, frame.name(robot), -1, paints.INK, 11) for robot in named[:MOST_NAMED]]
+        texts += [
+            (robot, reported(report), 1, paints.MUTED, 10)
+            for robot in named[: MOST_NAMED * with_reports]
+            if robot in frame.parents
+            for report in shown_reports(frame.robots[robot])
+        ]
+        for robot, whole, side, colour, pixels in texts:
+            text, (x, y) = elided(whole, 80, pixels), places[robot]
+            width, y = width_of(text, pixels), y + side * (radii[robot] + 8)
             label = Box(x - width / 2, y - 6, width, 12)
             if not any(map(label.overlaps, taken)):
-                canvas.text(name, (x, y), pixels=11, anchor=0.5)
+                canvas.text(text, (x, y), colour, pixels, anchor=0.5)
                 taken.append(label)
 
 

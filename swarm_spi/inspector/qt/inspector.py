@@ -103,9 +103,11 @@ class Inspector(QWidget):
         window.resize(window.size().expandedTo(wanted))
 
     def poll(self) -> None:
-        self.views.catch_up()
-        self.read()
-        self._show()
+        if self.views.is_behind:
+            self.views.catch_up()
+        else:
+            self.read()
+            self._show()
 
     def read(self) -> None:
         """Add the feed's next frames to the history, without showing them."""

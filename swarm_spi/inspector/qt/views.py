@@ -38,7 +38,8 @@ class Views(QWidget):
     def __init__(self, live: bool) -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self._is_behind = False
+        #: Whether some views have yet to be given the scene.
+        self.is_behind = False
         self._scroller = tree_view.TreeView()
         self.tree, self.chart = self._scroller.canvas, chart.Chart()
         self.map = map_view.MapView(live)
@@ -86,7 +87,7 @@ class Views(QWidget):
 
     def display(self, scene: Scene) -> None:
         """Of a large swarm it shows only the trees, and leaves the other views to ``catch_up``."""
-        before, self.scene, self._is_behind = self.scene, scene, True
+        before, self.scene, self.is_behind = self.scene, scene, True
         self.roles.setVisible(scene.history.has_roles)
         for view in self.legends[0], self.roles, self.tree:
             view.display(scene)
@@ -97,9 +98,9 @@ class Views(QWidget):
             self.catch_up()
 
     def catch_up(self) -> None:
-        if not (self._is_behind and (scene := self.scene)):
+        if not (self.is_behind and (scene := self.scene)):
             return
-        self._is_behind = False
+        self.is_behind = False
         for view in *self.legends[1:], self.map, self.chart:
             view.display(scene)
         self.facts.display(scene)

@@ -17,7 +17,7 @@ from swarm_spi.ros.watch import Watch
 #: Seconds between frames: about as often as robots report.
 FRAME_PERIOD = 0.25
 #: Seconds of CPU that one poll may spend on messages, so that a backlog cannot freeze the window.
-SLICE = 0.015
+SLICE = 0.02
 #: How many of the latest listings are kept.
 MOST_LISTINGS = 20
 
