@@ -6,6 +6,7 @@ step further back. Beside each forecast stands a *hope*: what an experiment migh
 or some steps on.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -35,8 +36,9 @@ OPTIMISM = 0.02
 TRUST_POWER = 8
 #: This many cases may still be chance.
 FEW = 4
-#: A rule's loss is believed from this many times √(steps seen) cases, where all results vary.
-RETRY = 1
+#: Where all results vary, a loss is believed once its rule has this many times log(steps seen)
+#: cases, and its action this many times √(steps seen).
+RETRY = 2
 #: Irregular actions count as equal within this share of the rewards' range.
 DITHER = 0.003
 
@@ -289,8 +291,9 @@ class Theory:
         self._pairs[0] = np.minimum(1, (self._further[1] + 1e-300) / (evidence + 1e-300))
         self._pairs[1] = experience.per_pair(results) * (1 - self._pairs[0])
         # A loss in few cases may be bad luck. Until there are enough, it may as well be a gain.
-        support = per_rule(counts)
-        is_doubted = support + 1 <= RETRY * experience.time**0.5 * experience.doubt
+        support, due = per_rule(counts), RETRY * experience.doubt**0.5
+        is_doubted = support + 1 <= due * math.log(experience.time)
+        is_doubted |= np.bincount(of_action, support)[of_action] + 1 <= due * experience.time**0.5
         loss = experience.usual - per_rule(counts * experience.amounts[1]) / np.maximum(support, 1)
         is_doubted &= (loss > 0) & (support > 0) & (self.goal == REWARD)
         self._benefit = (2 * loss * is_doubted).tolist()
