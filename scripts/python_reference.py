@@ -55,7 +55,7 @@ PUBLIC = {
         "BehaviourTask behaviours robot_sensors world_sensors visible script_for",
         "BehaviourWorld ended readings position nearest",
         "RobotSensor read",
-        "Behaviour time_limit start step",
+        "Behaviour time_limit start step list_items",
         "Explore stride",
         "Approach",
         "Visit",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from swarm_spi.control import Controller, DriveCommand, GoTo, RobotView, Twist, places_near
@@ -27,6 +27,10 @@ class Behaviour(ABC):
     @abstractmethod
     def step(self, robot: RobotView) -> DriveCommand | None:
         """Called on every tick. None ends the action."""
+
+    def list_items(self) -> Sequence[str]:
+        """Kinds of item that it looks for. The task is refused unless robots can see them."""
+        return ()
 
 
 @dataclass
@@ -75,6 +79,9 @@ class Approach(Behaviour):
             return None
         return _towards(robot, self._sighting[0], self.near)
 
+    def list_items(self) -> Sequence[str]:
+        return [self.item]
+
 
 @dataclass
 class Explore(Behaviour):
@@ -101,6 +108,9 @@ class Explore(Behaviour):
         if self.until_seen in robot.seen:
             return None
         return _towards(robot, self._places[-1], 2 * robot.radius)
+
+    def list_items(self) -> Sequence[str]:
+        return [self.until_seen] if self.until_seen else []
 
 
 def _towards(robot: RobotView, place: complex, near: float) -> GoTo | None:

@@ -48,6 +48,7 @@ class Rescue(BehaviourTask):
     )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name, place in self.places.items():
             pose = Pose(place.real, place.imag)
             if problem := self.grid.map.obstruction(pose, NEAR):

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from swarm_spi.behaviour_tasks.actions import Behaviour
+from swarm_spi.common.errors import SettingError
 from swarm_spi.control import RobotView
 from swarm_spi.geometry import Cell, Pose
 from swarm_spi.learning import Range, Spaces
@@ -48,6 +49,22 @@ class BehaviourTask(GridTask):
     sight: float = setting(
         2.0, "Metres within which a robot sees an item that no wall hides.", exclusiveMinimum=0
     )
+
+    def __post_init__(self) -> None:
+        behaviours = self.behaviours()
+        if not behaviours:
+            raise SettingError((), "needs at least one behaviour")
+        if unknown := set(self.visible_items).difference(self.items):
+            raise SettingError((), f"{min(unknown)!r} is visible, but is not one of its items")
+        if both := self.world_sensors.keys() & self.robot_sensors().keys():
+            raise SettingError((), f"{min(both)!r} is both a world's sensor and a robot's")
+        for name, behaviour in behaviours.items():
+            if not isinstance(behaviour, Behaviour):
+                advice = "wrap a controller in Run"
+                raise SettingError((), f"the action {name!r} is not a Behaviour; {advice}")
+            if unseen := set(behaviour.list_items()).difference(self.visible_items):
+                problem = f"looks for {min(unseen)!r}, which is not a visible item"
+                raise SettingError((), f"the action {name!r} {problem}")
 
     @abstractmethod
     def behaviours(self) -> Mapping[str, Behaviour]:

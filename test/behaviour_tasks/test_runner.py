@@ -7,6 +7,7 @@ import pytest
 from support.command import invoke
 
 from swarm_spi.behaviour_tasks import (
+    Approach,
     Behaviour,
     BehaviourTask,
     BehaviourWorld,
@@ -15,11 +16,15 @@ from swarm_spi.behaviour_tasks import (
     Visit,
 )
 from swarm_spi.behaviours import Wander
+from swarm_spi.bodies.detector import Detections, PrivateArena
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.control import Controller, GoTo, Move, Twist
+from swarm_spi.control.stepping import Action
+from swarm_spi.geometry import Pose
 from swarm_spi.learning import Range
 from swarm_spi.scenario import load
 from swarm_spi.scenario.parsing import parse
+from swarm_spi.scenario.placement import placements
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.tasks import STAY
 
@@ -164,6 +169,32 @@ def test_a_mistake_in_a_behaviour_or_a_sensor_stops_the_robot(action, side, caus
     failure = swarm.snapshot().robots[0].failure
     assert failure.startswith("test_runner.py:")
     assert cause in failure
+
+
+@pytest.mark.parametrize(
+    ("members", "problem"),
+    [
+        ({"behaviours": lambda _: {}}, "at least one behaviour"),
+        ({"behaviours": lambda _: {"roam": Wander()}}, "wrap a controller in Run"),
+        ({"behaviours": lambda _: {"get": Approach("tin")}}, "'get' looks for 'tin'"),
+        ({"visible": ("tin",)}, "not one of its items"),
+        ({"world_sensors": {"side": ("a", "b")}}, "'side' is both"),
+    ],
+)
+def test_a_mistake_in_a_task_is_refused(members, problem):
+    with pytest.raises(SwarmError, match=problem):
+        type("Mistaken", (Errands,), members)()
+
+
+def test_a_robots_own_detector_gives_its_sightings_and_rewards():
+    scenario, pose = load(TIDY), Pose(2.0, 1.25)
+    arena = PrivateArena(scenario, placements(scenario)[1])
+    arena.send(Action(1, 0, 0, STAY, pose))
+    percept = arena.see(Detections(("litter",), (0.25,), (0.0,)), pose)
+    observation = scenario.world_spaces.join(percept.observation, percept.numbers)
+    assert scenario.task.split(observation) == ((), {"litter": 2.25 + 1.25j})
+    arena.send(Action(1, percept.run, 0, scenario.task.actions.index("collect"), pose))
+    assert arena.see(Detections((), (), ()), pose).reward == 1
 
 
 def test_behaviours_need_wheels():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.geometry.frames import Points, from_frame
+from swarm_spi.geometry.segments import distances_to
 from swarm_spi.maps import Map
 from swarm_spi.motion.profile import Profile
 
@@ -56,9 +57,7 @@ def _level_edges(free: NDArray[np.bool_]) -> Edges:
 
 def distances(edges: Edges, point: complex = 0j) -> NDArray[np.float64]:
     """Metres from the point to each edge."""
-    starts, spans = edges[0] - point, edges[1] - edges[0]
-    nearest: Points = starts + spans * np.clip(-(starts / spans).real, 0, 1)
-    return np.abs(nearest)
+    return distances_to(point, edges[0], edges[1])
 
 
 def cast(edges: Edges, origin: complex, first: float, beams: int) -> NDArray[np.float64]:
