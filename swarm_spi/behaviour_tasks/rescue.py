@@ -68,7 +68,7 @@ class Rescue(BehaviourTask):
     def victim_cells(self) -> list[Cell]:
         rows, columns = np.nonzero(self.reachable)
         centres = self.grid.corner + (columns + 0.5 + 1j * (rows + 0.5)) * self.cell
-        distances = abs(np.subtract.outer(centres, list(self.places.values())))
+        distances = np.abs(centres[:, None] - np.array(list(self.places.values())))
         far = distances.min(1) >= VICTIM_DISTANCE
         return list(zip(columns[far].tolist(), rows[far].tolist(), strict=True))
 
