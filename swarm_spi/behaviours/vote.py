@@ -24,9 +24,13 @@ class Vote(Controller):
     def __post_init__(self) -> None:
         #: The option with the most votes so far, or None.
         self.choice: int | str | None = None
+        self._counted_revision = -1
 
     def step(self, robot: RobotView) -> None:
         robot.publish("vote", self.prefers)
+        if robot.table.revision == self._counted_revision:
+            return
+        self._counted_revision = robot.table.revision
         ballots = robot.published("vote").values()
         count = Counter(ballot for ballot in ballots if isinstance(ballot, int | str))
         # All robots read the ballots in the same order, so they break a tie alike.

@@ -7,8 +7,10 @@ work does not grow with the square of the swarm.
 import heapq
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, combinations
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from swarm_spi.control.steering import longest_link
 from swarm_spi.control.view import RobotView
@@ -73,8 +75,9 @@ def _place(post: Post) -> complex:
 
 def _groups(places: Sequence[complex], link: float) -> list[int]:
     """For each place, a number that it shares with those to which a chain of links leads."""
-    labels = list(range(len(places)))
-    for one, other in combinations(range(len(places)), 2):
-        if (old := labels[one]) != labels[other] and abs(places[one] - places[other]) < link:
-            labels = [labels[other] if label == old else label for label in labels]
+    labels, points = list(range(len(places))), np.array(places, complex)
+    pairs = np.argwhere(np.triu(abs(points[:, None] - points) < link, 1))
+    for one, other in pairs.tolist():
+        if (old := labels[one]) != (new := labels[other]):
+            labels = [new if label == old else label for label in labels]
     return labels

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.common.errors import SwarmError
-from swarm_spi.comms.encoding import plain_data
+from swarm_spi.comms.encoding import plain_data, unpack_value
 from swarm_spi.comms.link import Link
 from swarm_spi.comms.messages import Message, Messages
 from swarm_spi.comms.neighbours import NeighbourTable
@@ -220,13 +221,10 @@ class RobotView:
 
     def published(self, topic: str, kind: Any = None) -> dict[int, Any]:
         """What each robot of the swarm has published, by id. ``kind`` is as for ``latest``."""
-        topic = self._scoped(topic)
-        return {
-            key[1]: kind(*value) if kind else value
-            for key, value in self.table.items()
-            if isinstance(key, tuple) and len(key) == 2 and key[0] == topic
-            if isinstance(key[1], int) and (not kind or _fits(kind, value))
-        }
+        packed = self.table.by_id(self._scoped(topic)).items()
+        if not kind:
+            return {robot: unpack_value(value) for robot, value in packed}
+        return {robot: one for robot, value in packed if (one := _as_kind(kind, value)) is not None}
 
     @contextmanager
     def scope(self, name: str) -> Iterator[None]:
@@ -323,6 +321,13 @@ class RobotView:
         if not self._values:
             raise ValueError("values travel along the tree, and this scenario's hierarchy is off")
         return self._values
+
+
+@lru_cache(maxsize=8192)
+def _as_kind(kind: Any, packed: bytes) -> Any:
+    """None if it does not fit. The robots of one process share the result."""
+    value = unpack_value(packed)
+    return kind(*value) if _fits(kind, value) else None
 
 
 def _fits(kind: Any, value: object) -> bool:

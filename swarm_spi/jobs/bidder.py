@@ -37,6 +37,9 @@ class Bidder:
         #: By job: why the robot cannot do it and until when, and the seconds after the approach.
         self._unable: dict[str, tuple[str, float]] = {}
         self._rest: dict[str, float] = {}
+        #: By job, the approach from where the robot last bid. An idle robot bids from one place.
+        self._approaches: dict[str, tuple[Job, float]] = {}
+        self._bid_as = context.me
         self._forecasts_left = 0
         self._offered_at = self._vouched_at = -math.inf
         self._offered_on: object = None
@@ -77,7 +80,9 @@ class Bidder:
             delay, places = max(0.0, load.due - context.now), self._worker.places
             pose = Pose(places[-1].real, places[-1].imag) if places else robot.pose
             robot = replace(robot, pose=pose, endurance=robot.endurance - delay)
-        size = max(1, context.member.size)
+        if robot != self._bid_as:
+            self._bid_as, self._approaches = robot, {}
+        robot, size = self._bid_as, max(1, context.member.size)
         most = max(FEWEST_BIDS, min(2 * size, MOST_BIDS, GROUP_BIDS // size))
         others = [e for e in context.board.open.values() if e.robot != robot.id and not e.parts]
         if len(others) > most - len(held):
@@ -108,7 +113,7 @@ class Bidder:
         if now < until:
             raise UnableError(why)
         try:
-            approach = self._context.approach(job, robot)
+            approach = self._approach(job, robot)
             if math.isinf(robot.endurance):
                 return approach
             if (rest := self._rest_of(job, robot, approach)) is None:
@@ -119,6 +124,14 @@ class Bidder:
             self._unable[job.id] = str(error), now + RECONSIDER
             raise
         return approach
+
+    def _approach(self, job: Job, robot: Candidate) -> float:
+        if robot is not self._bid_as:
+            return self._context.approach(job, robot)
+        known = self._approaches.get(job.id)
+        if not known or (known[0] is not job and known[0] != job):
+            known = self._approaches[job.id] = job, self._context.approach(job, robot)
+        return known[1]
 
     def _rest_of(self, job: Job, robot: Candidate, approach: float) -> float | None:
         kind = self._context.kind_of(job)
@@ -131,3 +144,4 @@ class Bidder:
     def _forget(self, job_id: str) -> None:
         self._unable.pop(job_id, None)
         self._rest.pop(job_id, None)
+        self._approaches.pop(job_id, None)

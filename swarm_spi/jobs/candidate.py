@@ -62,12 +62,14 @@ class Candidate:
 
     def require_way(self, *places: Place) -> None:
         """Raises ``UnableError`` unless the robot can get to all of them."""
+        here, travel = self.point, self.travel
         for place in places:
-            if not self.travel.has_room_at(point := point_of(place)):
-                why = self.travel.map.obstruction(Pose(place[0], place[1]))
-                raise UnableError(f"{in_words(place)} {why or 'is too near a wall'}")
-            if not self.travel.connects(self.point, point):
+            if travel.connects(here, point := point_of(place)):
+                continue
+            if travel.has_room_at(point):
                 raise UnableError(f"there is no way to {in_words(place)}")
+            why = travel.map.obstruction(Pose(place[0], place[1]))
+            raise UnableError(f"{in_words(place)} {why or 'is too near a wall'}")
 
     def seconds_to(self, *places: Place) -> float:
         """To drive to each of them in turn. Raises ``UnableError`` if there is no way."""

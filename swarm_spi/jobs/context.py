@@ -88,7 +88,7 @@ class Context:
 
 def seconds_by(forecast: Callable[[Candidate], float], robot: Candidate) -> float:
     seconds: object = guarded(forecast, robot)
-    if not (isinstance(seconds, Real) and 0 <= float(seconds) < LATEST_TIME):
+    if not (isinstance(seconds, (float, Real)) and 0 <= float(seconds) < LATEST_TIME):
         raise UnableError(f"its forecast is {seconds!r:.40}")
     return float(seconds)
 

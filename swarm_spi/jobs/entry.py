@@ -67,7 +67,7 @@ class Entry:
         """Of two ends of the same kind, the earlier stands."""
         is_ended = self.state not in (REFUSED, OPEN)
         age = -self.changed_at if is_ended else self.version
-        return STATES.index(self.state), age, self.committed, self.robot, pack_message(self)
+        return STATES.index(self.state), age, self.committed, self.robot
 
     def changed(self, now: float, **changes: Any) -> "Entry":
         reason = changes.pop("reason", "").encode()[:LONGEST_REASON].decode(errors="ignore")
@@ -93,7 +93,11 @@ def unpack_entry(packed: bytes) -> Entry | None:
 
 
 def is_later(entry: Entry, than: Entry | None) -> bool:
-    return than is None or (entry is not than and entry.rank > than.rank)
+    """Entries of one rank are ordered by their bytes."""
+    if than is None or entry is than:
+        return than is None
+    ours, theirs = entry.rank, than.rank
+    return ours > theirs if ours != theirs else pack_message(entry) > pack_message(than)
 
 
 def merged(entries: Iterable[Entry]) -> dict[str, Entry]:

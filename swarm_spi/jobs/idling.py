@@ -95,8 +95,7 @@ class Idling:
         travel, here = self._context.me.travel, self._context.me.point
         if self._context.now - self._located_at > NARROWS_TIMEOUT:
             self._located_at = self._context.now
-            is_reached = np.isfinite(travel.metres_to_points(here))
-            points = travel.points[is_reached & travel.roomy_points]
+            points = travel.points[travel.reaches_points(here) & travel.roomy_points]
             left, bottom, right, top = travel.map.bounds
             distances = np.abs(points - complex(left + right, bottom + top) / 2)
             self._meeting = complex(points[distances.argmin()]) if len(points) else here

@@ -3,7 +3,9 @@
 import keyword
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, is_dataclass
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -73,13 +75,19 @@ class Job:
     def make(self, kinds: Kinds) -> Kind | Divided:
         """Raises ``ValueError`` if these kinds do not fit it."""
         cls = _class_of(self.kind, kinds)
-        fields = _fields(cls, build(dict[str, Any], unpack_value(self.details)))
+        fields = deepcopy(_unpacked_fields(cls, self.details))
         try:
             return cls(**fields)
         except SettingError:
             raise
         except Exception as error:
             raise SettingError((), str(Failure.of(error))) from None
+
+
+@lru_cache(maxsize=4096)
+def _unpacked_fields(cls: Any, details: bytes) -> dict[str, Any]:
+    """They are checked once for all the robots of a process."""
+    return _fields(cls, build(dict[str, Any], unpack_value(details)))
 
 
 def new_job_id() -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarm_spi.control.paths import planner_of
+from swarm_spi.jobs.searches import Searches
 from swarm_spi.maps import Map
 from swarm_spi.motion.planning.planner import ESCAPE, TOLERANCE
 from swarm_spi.motion.planning.roadmap import Roadmap
@@ -28,7 +29,8 @@ class Travel:
         self._roadmap = Roadmap(self._grid, LEVELS)
         self._regions = self._roadmap.components()
         self._node_near = lru_cache(maxsize=8192)(self._find_node)
-        self._metres_from = lru_cache(maxsize=64)(lambda node: self._roadmap.search(node).costs)
+        self._region_near = lru_cache(maxsize=8192)(self._find_region)
+        self._searches = Searches(self._roadmap)
         #: Places all over the floor that have room for the robot.
         self.points = self._roadmap.points
 
@@ -41,18 +43,18 @@ class Travel:
 
     def region_of(self, place: complex) -> int | None:
         """Two places have the same number if a way joins them."""
-        node = self._node_near(place, ESCAPE)
-        return None if node is None else int(self._regions[node])
+        return self._region_near(place, ESCAPE)
 
     def connects(self, start: complex, goal: complex) -> bool:
-        return self.has_room_at(goal) and self.region_of(start) == self.region_of(goal)
+        region = self._region_near(goal, TOLERANCE)
+        return region is not None and region == self._region_near(start, ESCAPE)
 
     def metres(self, start: complex, goal: complex) -> float:
-        """Infinite if there is no way. One search serves all the goals from one start."""
+        """Infinite if there is no way."""
         first, last = self._node_near(start, ESCAPE), self._node_near(goal, TOLERANCE)
-        if first is None or last is None or self._regions[first] != self._regions[last]:
+        if first is None or last is None or not self.connects(start, goal):
             return math.inf
-        detour = self._metres_from(first).item(last) - abs(
+        detour = self._searches.between(first, last) - abs(
             self.points.item(last) - self.points.item(first)
         )
         return float(abs(goal - start) + detour)
@@ -60,7 +62,10 @@ class Travel:
     def metres_to_points(self, start: complex) -> NDArray[np.float32]:
         node = self._node_near(start, ESCAPE)
         nowhere = np.full(len(self.points), math.inf, np.float32)
-        return nowhere if node is None else self._metres_from(node)
+        return nowhere if node is None else self._searches.from_start(node)
+
+    def reaches_points(self, start: complex) -> NDArray[np.bool_]:
+        return np.asarray(self._regions == self.region_of(start), bool)
 
     def is_roomy(self, places: NDArray[np.complex128]) -> NDArray[np.bool_]:
         """Whether another such robot could pass one that stands at each of these places."""
@@ -71,6 +76,10 @@ class Travel:
     @cached_property
     def roomy_points(self) -> NDArray[np.bool_]:
         return self.is_roomy(self.points)
+
+    def _find_region(self, place: complex, reach: float) -> int | None:
+        node = self._node_near(place, reach)
+        return None if node is None else int(self._regions[node])
 
     def _find_node(self, place: complex, reach: float) -> int | None:
         free = self.standing_place(place, reach)

@@ -30,6 +30,9 @@ def patch_area(reach: float) -> float:
 
 @lru_cache(maxsize=8192)
 def _in_sight(floor: Map, patch: complex, reach: float) -> frozenset[complex]:
+    centre = patch * reach / PATCHES_PER_REACH
+    if floor.clearance_at(centre.real, centre.imag) > reach + 2 * STEP:
+        return frozenset((patch + _DISC).tolist())
     shares = np.linspace(1, 0, min(math.ceil(reach / STEP), 400), endpoint=False)
     lines = (patch + np.outer(_DISC, shares)) * reach / PATCHES_PER_REACH
     return frozenset((patch + _DISC[floor.clearance(lines).min(1) > STEP / 2]).tolist())

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support.controllers import in_line, swarm_of, tick, view
 from support.saving import save
 
-from swarm_spi.comms.encoding import pack_message
-from swarm_spi.comms.table import records
+from swarm_spi.comms.encoding import pack_message, pack_value
+from swarm_spi.comms.table import TableView, records
 from swarm_spi.comms.table.view import MOST_ENTRIES
 from swarm_spi.core.faults import Faults
 from swarm_spi.sim.swarm import Swarm
@@ -184,3 +184,17 @@ def test_what_does_not_fit_is_refused_and_changes_nothing():
     table[0] = 1
     with pytest.raises(ValueError, match="full"):
         table["more"] = 0
+
+
+def test_the_revision_differs_after_every_change_and_only_then():
+    table, revisions = TableView(), []
+    for change in (
+        lambda: table.update(a=1),
+        lambda: table.update(a=1),
+        lambda: table.apply(pack_value("b"), pack_value(2)),
+        lambda: table.pop("a"),
+    ):
+        change()
+        revisions.append(table.revision)
+    assert revisions[0] == revisions[1]
+    assert len(set(revisions)) == 3

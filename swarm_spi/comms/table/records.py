@@ -11,6 +11,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 
 from swarm_spi.comms.encoding import LARGEST_VALUE, UInt64, unpack_value
@@ -22,28 +23,32 @@ MOST_TOMBSTONES = 10_000
 BUCKETS = 128
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(frozen=True, order=True)
 class Record:
-    """The key and the value are packed. Of two records for one key, the greater wins."""
+    """The key and the value are packed. Of two records for one key, the greater wins.
+
+    The robots of one process share a record, and so what is worked out from it.
+    """
 
     clock: UInt64
     author: int
     key: bytes
     value: bytes
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.key) + len(self.value) + 20
 
-    @property
+    @cached_property
     def bucket(self) -> int:
         return zlib.crc32(self.key) % BUCKETS
 
-    @property
+    @cached_property
     def digest(self) -> int:
         content = struct.pack("<QI", self.clock, self.author) + self.key + self.value
         return int.from_bytes(blake2b(content, digest_size=8).digest(), "little")
 
+    @cached_property
     def is_well_formed(self) -> bool:
         try:
             unpack_key(self.key)
@@ -76,8 +81,9 @@ class Records:
         self._count(record, +1)
         self.by_key[record.key] = record
         self.buckets[record.bucket][record.key] = None
-        if record.value == DELETED:
-            heapq.heappush(self._tombstones, record)
+        if record.value != DELETED:
+            return []
+        heapq.heappush(self._tombstones, record)
         return list(self._forget_old_tombstones())
 
     def _count(self, record: Record, sign: int) -> None:

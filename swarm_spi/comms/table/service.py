@@ -77,7 +77,7 @@ class SharedTable(Service[TableUpdate]):
         for record in message.records:
             known = records.by_key.get(record.key)
             if known is None or (known is not record and record > known):
-                if record.clock <= self._clock and record.is_well_formed():
+                if record.clock <= self._clock and record.is_well_formed:
                     self._store(record)
                 else:
                     self._damaged += 1
@@ -118,7 +118,7 @@ class SharedTable(Service[TableUpdate]):
     def restore(self, state: Mapping[str, Any]) -> None:
         for clock, author, key, value in build(_Saved, state).records:
             record = Record(clock, author, bytes.fromhex(key), bytes.fromhex(value))
-            if not (0 <= clock < LONGEST_LEAD and 0 <= author < 2**32 and record.is_well_formed()):
+            if not (0 <= clock < LONGEST_LEAD and 0 <= author < 2**32 and record.is_well_formed):
                 raise ValueError("a record of the shared table is damaged")
             self._clock = max(self._clock, clock)
             self._store(record)

@@ -24,6 +24,8 @@ class TableView(MutableMapping[Key, Any]):
 
     def __init__(self) -> None:
         self._values: dict[bytes, bytes] = {}
+        #: It differs after every change, so a reader can tell when there is nothing new.
+        self.revision = 0
         #: What has been written since the last tick, packed.
         self.writes: dict[bytes, bytes] = {}
         #: While a step outlasts a tick, records wait, so that the step sees one state of the table.
@@ -38,8 +40,7 @@ class TableView(MutableMapping[Key, Any]):
 
     def put(self, key: Key, packed: bytes) -> None:
         """Write a packed value even to a full table, for a caller with a limit of its own."""
-        self._values[packed_key := _pack_key(key)] = packed
-        self.writes[packed_key] = packed
+        self._write(_pack_key(key), packed)
 
     def apply(self, key: bytes, value: bytes) -> None:
         """Show a record that has won."""
@@ -61,12 +62,20 @@ class TableView(MutableMapping[Key, Any]):
                 self._show(key, value)
 
     def _show(self, key: bytes, value: bytes) -> None:
+        self._set(key, value)
+        for changes in self._subscribers:
+            changes[key] = value
+
+    def _write(self, key: bytes, value: bytes) -> None:
+        self._set(key, value)
+        self.writes[key] = value
+
+    def _set(self, key: bytes, value: bytes) -> None:
         if value == DELETED:
             self._values.pop(key, None)
         else:
             self._values[key] = value
-        for changes in self._subscribers:
-            changes[key] = value
+        self.revision += 1
 
     def __getitem__(self, key: Key) -> Any:
         if (value := self._values.get(_pack_key(key))) is None:
@@ -83,12 +92,12 @@ class TableView(MutableMapping[Key, Any]):
         if known is None and len(self._values) >= MOST_ENTRIES:
             raise ValueError(f"the table is full, with {MOST_ENTRIES:,} entries")
         if packed != known:
-            self._values[packed_key] = self.writes[packed_key] = packed
+            self._write(packed_key, packed)
 
     def __delitem__(self, key: Key) -> None:
-        if self._values.pop(packed_key := _pack_key(key), None) is None:
+        if (packed_key := _pack_key(key)) not in self._values:
             raise KeyError(key)
-        self.writes[packed_key] = DELETED
+        self._write(packed_key, DELETED)
 
     def __iter__(self) -> Iterator[Key]:
         """In the same order on every robot."""
@@ -100,6 +109,12 @@ class TableView(MutableMapping[Key, Any]):
 
     def values(self) -> ValuesView[Any]:
         return dict(self.items()).values()
+
+    def by_id(self, topic: str) -> dict[int, bytes]:
+        """The packed value of each key that is that topic and a number, in order of the keys."""
+        prefix, values = _pack_key((topic, 0))[:-1], self._values.copy()
+        keys = sorted([key for key in values if key.startswith(prefix)])
+        return {number: values[key] for key in keys if (number := _number_in(key)) is not None}
 
     def packed(self) -> list[tuple[bytes, bytes]]:
         """Each key and its value as they travel, in the order of the keys."""
@@ -119,6 +134,12 @@ def unpack_key(packed: bytes) -> Key:
     if not _is_key(key) or pack_value(key) != packed:
         raise ValueError("damaged key")
     return key
+
+
+@lru_cache(maxsize=2 * MOST_ENTRIES)
+def _number_in(packed_pair: bytes) -> int | None:
+    number = unpack_value(packed_pair)[1]
+    return number if isinstance(number, int) else None
 
 
 def _pack_key(key: Key) -> bytes:

@@ -33,6 +33,10 @@ class Roadmap:
         weights = np.abs(self.points[one] - self.points[other]) * (costs[one] + costs[other]) / 2
         self._graph = csr_matrix((weights, links.indices, links.indptr), links.shape)
 
+    def make_sums_exact(self) -> None:
+        """Round each link's cost to a millionth or so. A path then costs the same either way."""
+        self._graph.data = np.round(self._graph.data.astype(float) * 2**20) / 2**20
+
     def node_at(self, point: complex) -> int:
         """The point must have room."""
         return int(self._nodes[self.grid.cells_of(np.array(point))])
