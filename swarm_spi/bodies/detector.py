@@ -12,6 +12,7 @@ from swarm_spi.control.stepping import Action, Percept
 from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import compose, is_finite
 from swarm_spi.scenario import Scenario
+from swarm_spi.scenario.floor import FloorSettings
 from swarm_spi.scenario.placement import Placement, grid_task
 from swarm_spi.tasks import FIRST_ITEM, GridWorld
 
@@ -29,7 +30,8 @@ class PrivateArena:
     def __init__(self, scenario: Scenario, placement: Placement) -> None:
         self._task = grid_task(scenario)
         alone = (replace(placement.spec, start=placement.start),)
-        arena = Arena(replace(scenario, robots=alone, faults=()))
+        # These sections may name robots that the private world lacks.
+        arena = Arena(replace(scenario, robots=alone, faults=(), floor=FloorSettings(), jobs=()))
         assert isinstance(arena.world, GridWorld)
         self._world, self._server = arena.world, PerceptServer(arena)
         self._unanswered: Action | None = None

@@ -19,7 +19,7 @@ from swarm_spi.core.faults import Faults
 from swarm_spi.core.host import Host
 from swarm_spi.geometry import Pose
 from swarm_spi.geometry.frames import between, compose, length
-from swarm_spi.scenario import parse
+from swarm_spi.scenario import load, parse
 from swarm_spi.scenario.placement import grid_task, placements
 from swarm_spi.tasks import FIRST_ITEM, STAY
 from swarm_spi.tasks.grid import FORWARD, LEFT, NOTHING, ROBOT, WALL
@@ -199,6 +199,14 @@ def test_it_says_whom_it_waits_for():
     alone = Fleet(scenario_of((2, 2, 0)), loss=1)
     alone.run(6)
     assert alone.pilots[1].stopped == "no word from the arena: is it running?"
+
+
+def test_a_detector_serves_a_robot_whose_scenario_has_keys_for_the_others():
+    changes = ["body.items=detector", "floor.namespaces.lite2=tb", "robots.1.controller=jobs"]
+    scenario = load("lab", [*changes, "jobs=[{to: [1, 1]}]"])
+    private, pose = PrivateArena(scenario, placements(scenario)[1]), placements(scenario)[1].start
+    private.send(Action(1, 0, 0, -1, pose))
+    assert private.see(Detections((), (), ()), pose).step == 0
 
 
 def test_a_detectors_items_earn_what_the_task_says():
