@@ -11,6 +11,7 @@ if(PYTHON_ONLY)
     EXCLUDE REGEX "^rosidl_typesupport(_introspection)?_cpp:")
   set(CMAKE_UNITY_BUILD ON)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  add_compile_options(-w)  # As one file, the generated code repeats its declarations.
 endif()
 
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
