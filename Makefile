@@ -6,23 +6,26 @@ HAS_ROS := test -d .work/install
 # A swarm is many processes, and without saved bytecode each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest lint libraries setup gazebo gazebo-setup gazebo-download
+.PHONY: demo test pytest pytest-qt5 lint libraries setup gazebo gazebo-setup gazebo-download
 
 demo:
 	@$(PYTHON) scripts/bootstrap.py
 	@$(IN_ENV) exec swarm-spi run team --set robots=10 --set steps=300 \
 	  --set 'faults=[{step: 150, do: kill}]' $$($(HAS_ROS) && echo --ros)
 
-test: lint pytest
+# Idle BLAS threads would spin in each process that the tests start.
+test pytest pytest-qt5: export OPENBLAS_NUM_THREADS = 1
+
+test: lint pytest pytest-qt5
 
 # Tests of ROS processes mostly wait, so more run at once than a small machine has cores.
-# Idle BLAS threads would spin in each of those processes.
-pytest: export OPENBLAS_NUM_THREADS = 1
 pytest: setup
 	$(IN_ENV) pytest -n 4 --dist loadfile --no-loadscope-reorder
-	$(IN_ENV) PYTEST_QT_API=pyqt5 pytest -n 2 --dist loadfile -m qt
 	@$(IN_ENV) if python -c 'import launch_testing' 2>/dev/null; then pytest test/launch; \
 	  else echo 'launch_testing is not installed here, so test/launch was left out.'; fi
+
+pytest-qt5: setup
+	$(IN_ENV) PYTEST_QT_API=pyqt5 pytest -m qt $$(grep -rl --include='*.py' mark.qt test)
 
 lint: setup
 	$(IN_ENV) ruff check && ruff format --check && mypy && lint-imports

@@ -2,19 +2,28 @@
 
 import os
 import platform
+from contextlib import suppress
 from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
 
-from swarm_spi.processes.isolation import stay_on_this_machine
+from swarm_spi.processes.isolation import InUseError, reserve, stay_on_this_machine
 
 HAS_ROS = bool(find_spec("rclpy") and find_spec("swarm_spi.msg"))
 
+
+def take_a_domain():
+    """Processes that test side by side each need their own ROS domain and Gazebo partition."""
+    for offset in range(100):
+        os.environ["ROS_DOMAIN_ID"] = str(1 + (os.getpid() + offset) % 100)
+        with suppress(InUseError):
+            return reserve("/tests")
+    raise pytest.UsageError("every ROS domain is taken by other tests")
+
+
+DOMAIN_LOCK = take_a_domain() if HAS_ROS else None
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-# Tests that run side by side each have a ROS domain, and so a Gazebo partition, of their own.
-WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-os.environ["ROS_DOMAIN_ID"] = str(1 + (os.getppid() + WORKER) % 100)
 stay_on_this_machine()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

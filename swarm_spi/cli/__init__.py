@@ -3,6 +3,7 @@
 Those modules import the rest of the package only when they run, to keep ``--help`` quick.
 """
 
+import gc
 import importlib.util
 import pkgutil
 import sys
@@ -13,6 +14,9 @@ from swarm_spi.cli import commands
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.text import plain
 from swarm_spi.fleet.rehearsal import is_rehearsing
+
+#: New objects between two looks for garbage. Importing makes about twice as many.
+GARBAGE_THRESHOLD = 50_000
 
 
 def _is_from_ros(module: str) -> bool:
@@ -69,6 +73,7 @@ def _stay_in_rehearsal(verb: str | None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(GARBAGE_THRESHOLD)
     # Rules and trees hold characters that a terminal set to ASCII or Latin-1 cannot show.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     cli(prog_name="swarm-spi")

@@ -1,5 +1,6 @@
 """What every process of ours does alike: start ROS, read parameters, keep time and end cleanly."""
 
+import gc
 import os
 import sys
 import threading
@@ -39,6 +40,8 @@ LONGEST_WAIT = 0.2
 @contextmanager
 def connection(*, network: bool) -> Iterator[None]:
     """ROS, without its signal handlers: those would close it before a last message is sent."""
+    # Otherwise each full collection of garbage, and Python's exit, would search all the modules.
+    gc.freeze()
     if not network:
         stay_on_this_machine()
     try:
