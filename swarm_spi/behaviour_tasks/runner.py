@@ -37,7 +37,9 @@ class BehaviourRunner:
         self._behaviours = list(task.behaviours().values())
         self._sensors = task.robot_sensors()
         self._from_world: Percept | None = None
-        self._steps, self._reward_before = 0, 0.0
+        self._steps = 0
+        #: The robot's total reward when the controller's step began, and at the last percept.
+        self._reward_before = self._reward_sensed = 0.0
         #: The action whose behaviour runs, and when it was chosen.
         self._running: int | None = None
         self._chosen_at = 0.0
@@ -62,14 +64,17 @@ class BehaviourRunner:
             return
         self._from_world = percept
         last = self.percept
-        if last and last.step == self._steps and (last.terminated or last.truncated):
+        if last and self.ready:  # The controller has chosen nothing, which is a step of waiting.
+            self._count_step()
+        elif last and last.step == self._steps and (last.terminated or last.truncated):
             # The episode ended while an action was on its way, and the controller has yet to hear.
             percept = replace(percept, terminated=last.terminated, truncated=last.truncated)
         if percept.terminated or percept.truncated:
             self._running = None
         readings, robot.seen = self._task.split(percept.observation)
         observation = readings + tuple(_read(one, robot) for one in self._sensors.values())
-        reward = self._stepper.reward - self._reward_before
+        self._reward_sensed = self._stepper.reward
+        reward = self._reward_sensed - self._reward_before
         self.percept = replace(percept, step=self._steps, observation=observation, reward=reward)
         self.ready = self._running is None and self._stepper.ready
 
@@ -86,10 +91,11 @@ class BehaviourRunner:
                 self._begin(robot, action)
         elif self.ready:
             self._command = None
+            robot.report("action", "waiting")
 
     def _begin(self, robot: RobotView, action: int) -> None:
         if self.ready:
-            self._steps, self._reward_before = self._steps + 1, self._stepper.reward
+            self._count_step()
         self.ready, self._chosen_at, self._command = False, robot.time, None
         robot.report("action", "waiting" if action == STAY else self.spaces.actions[action])
         if action == STAY:
@@ -98,6 +104,9 @@ class BehaviourRunner:
             # What the navigator last said was about another goal.
             self._running, robot.navigation = action, "idle"
             self._behaviours[action].start(robot)
+
+    def _count_step(self) -> None:
+        self._steps, self._reward_before = self._steps + 1, self._reward_sensed
 
     def _step_behaviour(self, robot: RobotView) -> DriveCommand | None:
         if (action := self._running) is None:

@@ -144,6 +144,18 @@ def test_waiting_and_driving_are_short_steps_and_the_robot_does_not_stop_between
     assert swarm.poses()["a"].x > 1 + 0.22 * 5.8
 
 
+def test_choosing_nothing_is_a_step_whose_reward_is_not_given_again():
+    rewards = {}
+
+    def note(robot):
+        if robot.ready:
+            rewards[robot.percept.step] = robot.percept.reward
+
+    swarm, _ = run([], 6, note)
+    assert list(rewards.values()) == [1] * 5
+    assert swarm.host.robots[1].view.reports["action"] == '"waiting"'
+
+
 def test_a_drive_command_interrupts_a_behaviour():
     swarm, log = run([Move("east")], 6, lambda robot: GoTo(1, 1) if robot.time == 2 else None)
     assert log[1][0] <= 3.2
