@@ -15,8 +15,6 @@ from swarm_spi.roles.status import ASKED, FAILED, HOLDING, REACHED, HeldRole
 
 #: The state of a role that no robot holds.
 VACANT = "vacant"
-#: The values of ``Status.role`` for a robot that keeps others connected, and for one with no work.
-RELAY, SPARE = "relay", "spare"
 RESULTS = REACHED, HOLDING, FAILED
 
 _Holdings = dict[str, list[tuple[Status, HeldRole]]]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from swarm_spi.common.text import counted, plain
-from swarm_spi.inspector.role_rows import RELAY, SPARE, RoleGroup, RoleRow
+from swarm_spi.inspector.role_rows import RoleGroup, RoleRow
 from swarm_spi.inspector.words import listed
+from swarm_spi.roles.conduct import RELAY, SPARE
 
 #: Gives a robot's name for its id.
 Namer = Callable[[int], str]

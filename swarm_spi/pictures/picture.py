@@ -10,7 +10,6 @@ from swarm_spi.common.text import plain
 from swarm_spi.core.status import CONTACTS, Snapshot
 from swarm_spi.inspector import words
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import floor_bounds, item_symbols
 from swarm_spi.inspector.tracks import SLOT
 from swarm_spi.pictures import canvas as paints
@@ -19,6 +18,7 @@ from swarm_spi.pictures.floor import OBSTACLE, SLOT_RING, FloorView
 from swarm_spi.pictures.robots import RELAY_COLOUR
 from swarm_spi.pictures.roles import draw_roles, height_of_roles
 from swarm_spi.pictures.tree import TreeView
+from swarm_spi.roles.conduct import RELAY
 
 #: All in pixels.
 WIDTH, MARGIN, NARROWEST_TREE = 900, 14, 290

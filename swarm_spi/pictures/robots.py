@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from swarm_spi.inspector.frame import Frame
-from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import Point
 from swarm_spi.pictures.canvas import FAULT, LEADER, LINE, PAPER, ROBOT, STAR, Canvas, tint
+from swarm_spi.roles.conduct import RELAY
 
 #: Each role's colour, by its name.
 RoleColours = Mapping[str, str]

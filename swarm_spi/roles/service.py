@@ -193,6 +193,7 @@ class Roles(Service[RoleState]):
             attempt.done if attempt else 0,
             request.number if request else 0,
             0 if superior is None else self._holder.records.hops(superior),
+            attempt.number if attempt else 0,
         )
 
     def _problems(self) -> list[str]:

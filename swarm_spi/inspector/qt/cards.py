@@ -15,7 +15,7 @@ from swarm_spi.inspector.frame import Frame, share
 from swarm_spi.inspector.qt.drawing import DASHED, SOLID, Painter, pen, width_of
 from swarm_spi.inspector.qt.scene import Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
-from swarm_spi.inspector.role_rows import RELAY
+from swarm_spi.roles.conduct import RELAY
 
 #: A link is drawn dashed if less than this share of its beacons arrive.
 WEAK = 0.8

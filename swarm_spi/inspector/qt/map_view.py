@@ -19,9 +19,9 @@ from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme, faded
 from swarm_spi.inspector.qt.walls import draw_walls
-from swarm_spi.inspector.role_rows import RELAY
 from swarm_spi.inspector.symbols import floor_bounds, item_places, item_symbols
 from swarm_spi.inspector.tracks import paths_of, slots_of, trails_of
+from swarm_spi.roles.conduct import RELAY
 
 MARGIN = 8
 #: Pixels: a robot that would be smaller is drawn with this radius.

@@ -18,7 +18,7 @@ from swarm_spi.inspector.qt.drawing import Painter, Point, pen
 from swarm_spi.inspector.qt.legend import Entry
 from swarm_spi.inspector.qt.scene import Canvas, Scene
 from swarm_spi.inspector.qt.theme import Theme
-from swarm_spi.inspector.role_rows import RELAY
+from swarm_spi.roles.conduct import RELAY
 
 MARGIN, HEADING = 12, 24
 #: Text is hard to read below the first scale, and cards look lost above the second.
