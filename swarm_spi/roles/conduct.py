@@ -12,8 +12,8 @@ from swarm_spi.roles.holder import CARRY_ON_STEPS, RoleHolder
 from swarm_spi.roles.leaf import Leaf
 from swarm_spi.roles.messages import Plan, RoleState
 from swarm_spi.roles.motion_model import MotionModel
-from swarm_spi.roles.plans import is_proven
-from swarm_spi.roles.system import DELAY_STEPS, FunctionalSystem
+from swarm_spi.roles.plans import DELAY_STEPS, is_proven
+from swarm_spi.roles.system import FunctionalSystem
 from swarm_spi.roles.tree import ROOT, RoleSet
 from swarm_spi.roles.worker import Worker
 from swarm_spi.tasks import STAY
@@ -90,10 +90,11 @@ class Conduct:
             return None
         if not DELAY_STEPS < holder.steps_since(ROOT) < 2 * CARRY_ON_STEPS:
             return None
-        self.occupation = SEEKING
-        if isinstance(decision := self._go(root.place), int) and decision == STAY:
-            self._searched, self.occupation = root.place, ""
+        decision = self._go(root.place)
+        if isinstance(decision, int) and decision == STAY:
+            self._searched = root.place
             return None
+        self.occupation = SEEKING
         return decision
 
     def _get_ready(self) -> Decision | None:
@@ -103,8 +104,19 @@ class Conduct:
         leaf = max(leaves, key=lambda leaf: requests.needed >> leaf.role & 1, default=None)
         if not (leaf and leaf.request):
             return None
-        self.goal, self.is_early = leaf.request.goal, True
+        self.goal = leaf.request.goal
+        if leaf.result and leaf.answered == leaf.request.number and self._lingers(leaf.role):
+            return STAY
+        self.is_early = True
         return STAY if self._worker.is_ready(self.goal) else self._pursue(self.goal, 0)
+
+    def _lingers(self, role: int) -> bool:
+        """A state of the world may need several sub-goals at once, so they last out its plan.
+
+        For the reward, the robot makes ready for the next attempt at once.
+        """
+        superior = self._holder.superior(role) or ROOT
+        return self._worker.meets(self.goal) and self._worker.is_state(superior)
 
     def _relay(self) -> Decision | None:
         """The root's holder keeps to the middle of the workers, and relays stand in between."""
@@ -144,6 +156,10 @@ class Conduct:
             return self._pursue(goal, tree.above[goal])
         if root and root.attempt:
             self.occupation = SPARE
+            # Standing on a leaf's goal would take its holder's place, and mislead the superior.
+            occupied = tree.members(self._worker.met & holder.requests.reserved)
+            if not all(tree.branches[role] for role in occupied):
+                return self._pursue(ROOT, 0)
             return self._go(root.place) if self._lags_behind(root.place) else STAY
         if not self._needs_others():
             self.occupation = HELPING

@@ -34,7 +34,7 @@ class Group:
         return succeeds or self.may_begin or self._is_majority(self.size)
 
     def update(self) -> None:
-        now, size = self._clock.now, self._member.size
+        now, size = self._clock.now, min(self._member.size, self.swarm_size)
         if size >= self.size or now - self._size_time > GRACE_STEPS:
             self.size, self._size_time = size, now
         if self._is_majority(size):

@@ -42,7 +42,7 @@ class Leaf:
         is_new, self._percepts = worker.percepts != self._percepts, worker.percepts
         if self.result is None or (request.keep and met):
             # A goal that is left over from before the request counts only if it is to be kept.
-            if met and (request.keep or (is_new and worker.has_acted)):
+            if met and (request.keep or (is_new and worker.clock.has_acted)):
                 self.result, self.failures = True, 0
             elif is_new and self._patience.is_over(self.forecast()):
                 self.result, self.failures = False, self.failures + 1

@@ -35,6 +35,10 @@ MOST_TRIALS = 2**32 - 1
 SEARCH_STEPS = 30
 #: The same for a role that has subordinates, but is trying without them.
 ALONE_STEPS = 10
+#: A goal and the result that led to it are sensed by different robots, this many steps apart.
+DELAY_STEPS = 2
+#: The steps that the free robots get in the first trials of a plan that keeps goals.
+SHORT_TRIALS = (DELAY_STEPS, 8)
 
 
 def promise(tally: Tally) -> float:
@@ -68,17 +72,33 @@ def _sharings(steps: int) -> list[tuple[int, ...]]:
     return [d for d in firsts if len(set(d)) < steps and all(d[first] == first for first in d)]
 
 
-def _effort(plan: Plan, branches: int) -> int:
-    """About how many steps it takes to try every plan of this one's kind.
+def last_steps(tally: Tally) -> int:
+    """How many steps the robots have for the goal itself, once the plan's sub-goals are reached.
 
-    Robots that stand ready take a step each. One that does a second step has to find its way.
+    Where that is the main part of a plan, the first trials are short, and each lasts longer.
     """
+    plan, misses = tally.plan, math.inf if tally.hits else tally.misses
     if plan.together:
-        return (2**branches - 1) * SEARCH_STEPS
-    orders = math.perm(branches, len(plan))
-    if plan.doers:
-        return orders * len(_sharings(len(plan))) * SEARCH_STEPS
-    return orders * len(plan) or ALONE_STEPS
+        return SHORT_TRIALS[int(misses)] if misses < len(SHORT_TRIALS) else SEARCH_STEPS
+    return DELAY_STEPS if plan or not misses else ALONE_STEPS
+
+
+def _worth(tally: Tally, branches: int) -> float:
+    """The logarithm of the chance that it is the right plan, per step of trying it.
+
+    Each kind of plan is as likely as another, and asking all subordinates together is a kind of
+    its own. Robots that stand ready take a step each, and one that does a second step has to find
+    its way. A trial that was cut short does not count.
+    """
+    plan, misses, effort = tally.plan, tally.misses, last_steps(tally)
+    if plan.together:
+        effort = effort if len(plan) == branches else (2**branches - 2) * (branches + effort)
+        misses = misses if tally.hits else max(misses - len(SHORT_TRIALS), 0)
+    elif plan.doers:
+        effort = math.perm(branches, len(plan)) * len(_sharings(len(plan))) * SEARCH_STEPS
+    else:
+        effort = math.perm(branches, len(plan)) * (max(len(plan), 1) + effort)
+    return math.log((1 + tally.hits) / effort) + misses * math.log(FALSE_MISS)
 
 
 class Plans:
@@ -138,9 +158,9 @@ class Plans:
         orders = [t.plan.subgoals for t in known if is_proven(t) and not t.plan.together] * sharing
 
         def worth(tally: Tally) -> float:
-            """The logarithm of the chance that it is the right plan, per step of trying it."""
-            effort = 1 if tally.plan.subgoals in orders else _effort(tally.plan, branches)
-            return math.log((1 + tally.hits) / effort) + tally.misses * math.log(FALSE_MISS)
+            if tally.plan.subgoals in orders and not tally.plan.together:
+                return tally.misses * math.log(FALSE_MISS)
+            return _worth(tally, branches)
 
         kinds = [
             *((Plan(order, doers) for doers in _sharings(len(order))) for order in orders[:1]),
@@ -220,7 +240,7 @@ class Plans:
         longest = min(len(branches), robots + len(branches) - len(leaves))
         for steps in range(longest + 1):
             yield map(Plan, self._orders(role, steps))
-        sets = (subset for n in range(1, longest + 1) for subset in combinations(branches, n))
+        sets = (subset for n in range(longest, 0, -1) for subset in combinations(branches, n))
         yield (Plan(subset, together=True) for subset in sets)
         for steps in range(2, len(leaves) + 1) if sharing else ():
             yield _shared_plans(leaves, steps, robots)

@@ -46,7 +46,8 @@ class Requests:
             self.reserved |= below
         elif attempt.active:
             self.reserved &= ~below
-        if attempt.is_open and self.open is None:
+        # A lower role tries alone without help, or the others' luck would pass for its skill.
+        if attempt.is_open and self.open is None and (plan or role == ROOT):
             self.open = role
         for doer, request in _requests(attempt):
             self.to.setdefault(doer, request)

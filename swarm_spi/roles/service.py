@@ -132,8 +132,8 @@ class Roles(Service[RoleState]):
         helps = not own and conduct.occupation == HELPING and not self._is_inactive()
         name = tree.names[conduct.goal] if helps else own
         role = "helps " * helps + name + f", hosts {', '.join(hosted)}" * bool(hosted)
-        if conduct.occupation in (RELAY, SEEKING, SPARE) and not (own or self._is_inactive()):
-            role = conduct.occupation
+        if not (role or self._is_inactive()):
+            role = conduct.occupation or SPARE
         fields = {
             "role": role,
             "role_name": name,

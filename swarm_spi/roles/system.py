@@ -11,7 +11,15 @@ from dataclasses import replace
 from swarm_spi.common.text import counted
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.messages import Attempt, Plan, RoleRecord, Tally
-from swarm_spi.roles.plans import ALONE_STEPS, SEARCH_STEPS, Plans, is_proven, plan_of, promise
+from swarm_spi.roles.plans import (
+    DELAY_STEPS,
+    SEARCH_STEPS,
+    Plans,
+    is_proven,
+    last_steps,
+    plan_of,
+    promise,
+)
 from swarm_spi.roles.records import RoleRecords
 from swarm_spi.roles.requests import Request
 from swarm_spi.roles.tree import ROOT
@@ -19,8 +27,6 @@ from swarm_spi.roles.worker import Patience, Worker
 
 #: Stands in for a forecast that is zero or missing, so that any real one is preferred.
 FAINT = 1e-30
-#: The goal and the result that led to it are sensed by different robots, this many steps apart.
-DELAY_STEPS = 2
 #: A request is given up if no holder has taken it up for this many steps.
 UNANSWERED_STEPS = 10
 #: The same if it has been taken up, but no result has come.
@@ -202,7 +208,7 @@ class FunctionalSystem:
         return sum(self._records.hops(role) * (1 + bool(tree.branches[role])) for role in below)
 
     def _own_forecast(self) -> float:
-        return self._worker.forecast(self.role) if self._worker.has_acted else 0.0
+        return self._worker.forecast(self.role) if self._clock.has_acted else 0.0
 
     def _answer(self, step: int) -> RoleRecord | None:
         """The record of the holder that has taken up the request for that step."""
@@ -257,10 +263,7 @@ class FunctionalSystem:
 
     def _begin_last_part(self) -> None:
         """After the sub-goals, robots have some steps to reach the goal itself."""
-        assert self.attempt
-        plan = self.attempt.plan
-        steps = SEARCH_STEPS if plan.together else DELAY_STEPS if plan else ALONE_STEPS
-        self._patience = Patience(self._clock, steps)
+        self._patience = Patience(self._clock, last_steps(self._tally()))
 
     def _succeed(self) -> None:
         assert self.attempt

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from swarm_spi.learning.fs.predicates import REWARDED
 from swarm_spi.roles.skills import READY_CHANCE, RISKY_CHANCE, Skills
 from swarm_spi.roles.tree import RoleSet, RoleTree
 
@@ -23,29 +24,39 @@ class StepClock:
     """
 
     def __init__(self) -> None:
-        self.now = self._percept_time = 0.0
-        #: The ticks that an action takes, or 0 while that is unknown.
-        self.pace = 0.0
-        self.is_acting = False
+        self.now = 0.0
+        #: Whether an action is under way, and whether the last percept was the outcome of one.
+        self.is_acting = self.has_acted = False
         self.ticks_since_percept = 0
+        self._pace = self._percept_time = 0.0
+        self._actions = 0
+
+    @property
+    def pace(self) -> float:
+        """The ticks that an action takes, or 0 while that is unknown."""
+        return max(self._pace, self._pace_if_it_ended()) if self.is_acting else self._pace
+
+    def steps_in(self, ticks: float) -> float:
+        return ticks / (self.pace or FIRST_PACE)
 
     def tick(self, paces: Sequence[float]) -> None:
         """``paces`` are the neighbours'."""
         self.ticks_since_percept += 1
         if not self.is_acting:
-            if known := [pace for pace in paces if 1 <= pace < math.inf]:
-                self.pace = fmean(known)
+            if not self.has_acted and (known := [pace for pace in paces if 1 <= pace < math.inf]):
+                self._pace = fmean(known)
             self.now += self.steps_in(1)
 
-    def steps_in(self, ticks: float) -> float:
-        return ticks / (self.pace or FIRST_PACE)
-
     def note_percept(self) -> None:
-        ticks, self.ticks_since_percept = max(self.ticks_since_percept, 1), 0
         if self.is_acting:
-            self.pace += (ticks - self.pace) / (PACE_ACTIONS if self.pace else 1)
-            self.is_acting, self.now = False, max(self.now, self._percept_time + 1)
-        self._percept_time = self.now
+            self._pace, self._actions = self._pace_if_it_ended(), self._actions + 1
+            self.now = max(self.now, self._percept_time + 1)
+        self.is_acting, self.has_acted = False, self.is_acting
+        self.ticks_since_percept, self._percept_time = 0, self.now
+
+    def _pace_if_it_ended(self) -> float:
+        change = max(self.ticks_since_percept, 1) - self._pace
+        return self._pace + change / min(self._actions + 1, PACE_ACTIONS)
 
 
 class Patience:
@@ -67,8 +78,7 @@ class Worker:
     def __init__(self, tree: RoleTree, skills: Skills, clock: StepClock) -> None:
         self.clock = clock
         self.actions = range(len(tree.vocabulary.spaces.actions))
-        #: How many percepts it has had, and whether the last was the outcome of an action.
-        self.percepts, self.has_acted = 0, False
+        self.percepts = 0
         #: The goals that the last percept meets, and those of them that it has brought about.
         self.met: RoleSet = 0
         self.reached: RoleSet = 0
@@ -93,7 +103,7 @@ class Worker:
         before, self._lasting = self._lasting, met(False)
         self.met = met(True) if rewarded else self._lasting
         self.reached = self.met & ~before
-        self.percepts, self.has_acted = self.percepts + 1, self.clock.is_acting
+        self.percepts += 1
         self._forecasts, self._chances = {}, {}
         self.clock.note_percept()
 
@@ -101,6 +111,10 @@ class Worker:
     def is_working(self) -> bool:
         """False once no percept has come for long, as when an operator has stopped the robot."""
         return self.clock.steps_in(self.clock.ticks_since_percept) < STOPPED_STEPS
+
+    def is_state(self, role: int) -> bool:
+        """Whether the goal is made of sensor values alone."""
+        return REWARDED not in self._goals[role]
 
     def meets(self, role: int) -> bool:
         return bool(self.met >> role & 1)
