@@ -194,8 +194,9 @@ def arguments(function: Any) -> str:
 
 
 def shown(default: object) -> object:
-    """A default that is an object of some class is left out."""
-    return ... if re.search(r"\w\(", repr(default)) else default
+    """A default that is a function, or an object of some class, is left out."""
+    is_given = default is not inspect.Parameter.empty
+    return ... if is_given and re.search(r"\w\(|^<", repr(default)) else default
 
 
 def summary(thing: Any) -> str:
