@@ -106,8 +106,8 @@ def theirs(python, peer, trial):
 def compare(title, trial, unit, variants, peers, repeats):
     """``unit`` names what each robot is counted by: its seconds, or its steps, which are scans."""
     count = len(trial["starts"])
-    rivals = [peer for peer, most in PEERS.items() if peers and count <= most]
-    entrants = {peer: partial(theirs, peers, peer, trial) for peer in rivals}
+    rivals = [peer for peer in peers if count <= PEERS[peer]]
+    entrants = {peer: partial(theirs, peers[peer], peer, trial) for peer in rivals}
     entrants |= {name: partial(ours, trial, **keys) for name, keys in variants.items()}
     rounds = [{name: run() for name, run in entrants.items()} for _ in range(repeats)]
     rates = {name: max(count * r[name][unit] / r[name]["cpu"] for r in rounds) for name in entrants}
@@ -121,13 +121,15 @@ def compare(title, trial, unit, variants, peers, repeats):
 
 
 @click.command(help=__doc__)
-@click.option("--peers", metavar="PYTHON")
+@click.option("--peers", "python", metavar="PYTHON")
+@click.option("--peer", "names", multiple=True, type=click.Choice(list(PEERS)), default=list(PEERS))
 @click.option("--robots", "counts", multiple=True, type=int, default=[100, 1000])
 @click.option("--map", "floor", default="rooms.map", help="The map for the scans.")
 @click.option("--only", type=click.Choice(["driving", "scans"]))
 @click.option("--seed", default=9001)
 @click.option("--repeats", default=3)
-def main(peers, counts, floor, only, seed, repeats):
+def main(python, names, counts, floor, only, seed, repeats):
+    peers = dict.fromkeys(names, python) if python else {}
     for count in counts if only != "scans" else ():
         trial = make_trial({"size": [count**0.5] * 2}, count, seed, scans=False)
         variants = {}

@@ -1,7 +1,7 @@
 """Users' own messages between neighbours: one hop, best effort, and delivered at most once."""
 
 import operator
-from collections import OrderedDict, deque
+from collections import deque
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ LONGEST_CHANNEL = 32
 PACKETS_PER_TICK = 4
 #: How many messages wait to be sent or read, and how many packets are known again if repeated.
 QUEUE_LENGTH = 4096
+#: Ticks for which a packet is known again. No repeat is later than this.
+REMEMBERED_TICKS = 128
 
 
 class Message(NamedTuple):
@@ -52,7 +54,10 @@ class Messages(Service[MessageBatch]):
     def __init__(self, robot_id: int, boot: int) -> None:
         self._id, self._boot, self._serial = robot_id, boot, 0
         self._outgoing: deque[Envelope] = deque()
-        self._seen: OrderedDict[tuple[int, int, int], None] = OrderedDict()
+        #: The packets that have come lately, and those of the period before.
+        self._seen: set[int] = set()
+        self._seen_before: set[int] = set()
+        self._ticks_seen = 0
         self._queues: list[deque[Message]] = []
         self._unsent = self._damaged = 0
 
@@ -76,11 +81,12 @@ class Messages(Service[MessageBatch]):
             self._unsent += 1
 
     def receive(self, sender: int, message: MessageBatch) -> None:
-        if (identity := (sender, message.boot, message.serial)) in self._seen:
+        identity = sender << 64 | message.boot << 32 | message.serial
+        if identity in self._seen or identity in self._seen_before:
             return
-        self._seen[identity] = None
-        if len(self._seen) > QUEUE_LENGTH:
-            self._seen.popitem(last=False)
+        self._seen.add(identity)
+        if len(self._seen) == QUEUE_LENGTH:
+            self._forget_older()
         for envelope in message.envelopes:
             if envelope.to in (0, self._id):
                 try:
@@ -92,6 +98,10 @@ class Messages(Service[MessageBatch]):
                     self._damaged += 1
 
     def tick(self) -> list[MessageBatch] | None:
+        if self._seen:
+            self._ticks_seen += 1
+            if self._ticks_seen == REMEMBERED_TICKS:
+                self._forget_older()
         if not self._outgoing:
             return None
         envelopes = [self._outgoing.popleft() for _ in range(len(self._outgoing))]
@@ -105,3 +115,6 @@ class Messages(Service[MessageBatch]):
     def status(self) -> dict[str, Any]:
         counts = {"damaged": self._damaged, "more than one tick can carry": self._unsent}
         return {"problems": [f"dropped {n} messages: {cause}" for cause, n in counts.items() if n]}
+
+    def _forget_older(self) -> None:
+        self._seen_before, self._seen, self._ticks_seen = self._seen, set(), 0

@@ -10,8 +10,8 @@ M = TypeVar("M")
 class Service(ABC, Generic[M]):
     """One robot's side of a protocol. It talks to the service of the same name on its neighbours.
 
-    A message is a frozen dataclass that ``encoding`` can pack into ``packet.LARGEST_PAYLOAD``
-    bytes. It needs no file in ``msg/``.
+    A message is a frozen dataclass that ``encoding`` can pack into about
+    ``packet.BATCH_BYTES`` bytes. It needs no file in ``msg/``.
     """
 
     #: Marks the service's packets, and its part of a saved file.

@@ -26,6 +26,7 @@ class Post(NamedTuple):
     y: float
     #: Whether the robot is there and will stay, so that others can count on its radio.
     is_held: bool
+    #: It rises every ``BEAT`` seconds, so that the post of a live robot keeps changing.
     beat: int
 
 
