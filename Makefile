@@ -8,10 +8,12 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test pytest pytest-qt5 lint libraries setup gazebo gazebo-setup gazebo-download
 
+# With a short radio and three links each, seven robots make a tree at least three levels deep.
 demo:
 	@$(PYTHON) scripts/bootstrap.py
-	@$(IN_ENV) exec swarm-spi run team --set robots=10 --set steps=300 \
-	  --set 'faults=[{step: 150, do: kill}]' $$($(HAS_ROS) && echo --ros)
+	@$(IN_ENV) exec swarm-spi run team --set robots=7 --set radio.range=2 \
+	  --set hierarchy.links=3 --set steps=600 --set ros.speed=10 \
+	  --set 'faults=[{step: 400, do: kill}]' $$($(HAS_ROS) && echo --ros)
 
 # Idle BLAS threads would spin in each process that the tests start.
 test pytest pytest-qt5: export OPENBLAS_NUM_THREADS = 1

@@ -50,6 +50,11 @@ def position(robot: Status) -> str:
     return (robot.role or robot.state) if robot.learns else controller(robot)
 
 
+def brief_role(robot: Status) -> str:
+    """For where a colour already tells which role a robot helps with."""
+    return "helps" if robot.helps else robot.role_name or robot.role
+
+
 def controller(robot: Status) -> str:
     """``Vote`` for ``vote.py:Vote``."""
     return plain(robot.controller.rpartition(":")[2])

@@ -4,7 +4,7 @@ from swarm_spi.core.status import ReportedValue, Status
 from swarm_spi.inspector.frame import Frame
 from swarm_spi.inspector.layout import Layout
 from swarm_spi.inspector.symbols import Point
-from swarm_spi.inspector.words import reported
+from swarm_spi.inspector.words import brief_role, reported
 from swarm_spi.pictures.canvas import LINE, MUTED, Box, Canvas, elided
 from swarm_spi.pictures.robots import RoleColours, colour_of, draw_robot
 
@@ -72,7 +72,7 @@ class TreeView:
             beside = (at[0] - reach for at in places.values() if at[0] > x and abs(at[1] - y) < 20)
             room = min(beside, default=self._box.left + self._box.width) - x - reach
             status = frame.robots[robot]
-            role = status.role_name or status.role
+            role = brief_role(status)
             notes = [role] if role else map(reported, shown_reports(status))
             note = ", ".join(notes) if robot in frame.parents else ""
             name = elided(frame.name(robot), room, 11)

@@ -186,7 +186,7 @@ def _role(robot: Status) -> list[str]:
     """Its role or, without a learner, its controller: the fullest wording and the briefest."""
     if not robot.learns:
         return [robot.controller, words.controller(robot)]
-    role = "helps " * robot.helps + robot.role_name if robot.role_name else robot.role
+    role = words.brief_role(robot)
     return [robot.role, f"{role} +{len(robot.hosted)}" if robot.hosted else role]
 
 
@@ -197,7 +197,7 @@ def _work(frame: Frame, robot: Status) -> list[str]:
     if robot.stopped:
         return [robot.stopped, "failed" if robot.failure else "stopped"]
     if robot.subgoal:
-        return [f"→ {robot.subgoal}"]
+        return [f"→ {robot.subgoal}", f"→ {robot.subgoal_name or robot.subgoal}"]
     if robot.reports:
         return [words.reports(robot, most) for most in (3, 2, 1)]
     return [f"reward {words.amount(frame.reward_of(robot.id))}" if frame.has_rewards else ""]
