@@ -3,9 +3,12 @@ from dataclasses import replace
 import pytest
 from support.inspector import holding
 
+from swarm_spi import scenario
 from swarm_spi.cli.role_table import role_lines
 from swarm_spi.inspector import role_words
+from swarm_spi.inspector.role_rows import role_groups
 from swarm_spi.roles.status import HeldRole
+from swarm_spi.sim.swarm import Swarm
 
 CHAIN = {1: 0, 2: 1, 3: 2, 4: 3}
 CHIEF = HeldRole("chief", "reward", "", ("red", "blue"), "asked", ("red", "blue"), attempt=10)
@@ -63,3 +66,14 @@ def test_the_terminal_shows_the_hierarchy():
         "└─ blue                vacant",
         "",
     ]
+
+
+def test_a_real_swarm_shows_its_roles_with_requests_and_results():
+    swarm, states = Swarm(scenario.load("team", ["learner=scripted", "steps=40"])), set()
+    while not swarm.finished:
+        swarm.step()
+        groups = role_groups(swarm.snapshot())
+        states |= {role_words.state(row) for group in groups for row in group.rows}
+    [group] = groups
+    assert [row.name for row in group.rows] == ["coordinator", "red", "green", "blue", "yellow"]
+    assert {"↓ asked", "ready", "↑ reached", "idle"} <= states
