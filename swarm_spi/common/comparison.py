@@ -35,6 +35,8 @@ class BaseArm(ABC, Generic[R]):
     results: list[R] = field(default_factory=list)
     #: The value of each key that is varied, as it was typed.
     varied: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    #: Those of the keys that take text, which stays as it is even if it looks like a number.
+    text_keys: frozenset[str] = field(default=frozenset(), kw_only=True)
     #: For each seed whose run ended with no result, the cause.
     errors: dict[int, str] = field(default_factory=dict, kw_only=True)
     timelines: dict[int, Timeline] = field(default_factory=dict, kw_only=True)
@@ -54,7 +56,10 @@ class BaseArm(ABC, Generic[R]):
     @property
     def key_columns(self) -> Row:
         """The columns with which each of its rows in a CSV file begins."""
-        return {"learner": self.label} | {key: number_in(text) for key, text in self.varied.items()}
+        return {"learner": self.label} | {
+            key: text if key in self.text_keys else number_in(text)
+            for key, text in self.varied.items()
+        }
 
     @abstractmethod
     def summary(self) -> Row:

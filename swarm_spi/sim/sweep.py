@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from itertools import product
 from typing import Any
 
@@ -11,7 +12,7 @@ import yaml
 from swarm_spi.common.comparison import BaseArm
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.common.text import plain, shortened
-from swarm_spi.scenario import Scenario
+from swarm_spi.scenario import Scenario, as_data
 from swarm_spi.scenario.loading import Override, key_of, load_any
 from swarm_spi.settings.document import Document
 from swarm_spi.sim import experiment
@@ -53,11 +54,26 @@ def variants(
     for point in sweep:
         with _at(point):
             for scenario, arm in _variants(source, _with(point, overrides), labels, point):
-                arm.varied = point
+                arm.varied, arm.text_keys = point, _text_keys(scenario, point)
                 found.append((scenario, arm))
     if len({type(scenario) for scenario, _ in found}) > 1:
         raise SwarmError("--vary: a swarm cannot be compared with stations")
     return found
+
+
+def _text_keys(scenario: AnyScenario, point: Point) -> frozenset[str]:
+    """The keys whose values the scenario has read as text."""
+    data = as_data(scenario) if isinstance(scenario, Scenario) else asdict(scenario)
+
+    def is_text(key: str) -> bool:
+        value: Any = data
+        with suppress(LookupError, TypeError, ValueError):
+            for part in key.split("."):
+                value = value[part] if isinstance(value, Mapping) else value[int(part)]
+            return isinstance(value, str)
+        return False
+
+    return frozenset(filter(is_text, point))
 
 
 def _values(text: str, origin: str) -> list[str]:

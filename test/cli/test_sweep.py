@@ -126,6 +126,14 @@ def test_a_sweep_of_stations_resumes_to_the_same_files():
         assert rows(f"A/{name}") == rows(f"A/earlier-1/{name}")
 
 
+def test_text_that_looks_like_a_number_stays_text(unplotted):
+    varied = "--vary controller.fault=007 --vary controller.gain=-1e-1"
+    printed = invoke(f"compare own/s.yaml --seeds 1 {varied} --out out --json").stdout
+    (row,), (summary,) = rows("out/runs.csv"), json.loads(printed)["learners"]
+    assert (row["controller.fault"], row["controller.gain"]) == ("007", "-0.1")
+    assert (summary["controller.fault"], summary["controller.gain"]) == ("007", -0.1)
+
+
 def test_a_varied_key_reaches_the_section_that_another_option_chooses():
     def learners(overrides, labels, *varied):
         made = sweep.variants("foraging", overrides, labels, sweep.points(varied))
