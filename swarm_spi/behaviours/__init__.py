@@ -4,6 +4,7 @@ import random
 
 from swarm_spi.behaviours.aggregate import Aggregate
 from swarm_spi.behaviours.courier import courier_for
+from swarm_spi.behaviours.discovery import discovery_for
 from swarm_spi.behaviours.disperse import Disperse
 from swarm_spi.behaviours.flock import Flock
 from swarm_spi.behaviours.follow import Follow
@@ -40,6 +41,7 @@ def make_controller(scenario: Scenario, spec: RobotSpec) -> Controller:
             scenario.controller_of(spec).make()
             or courier_for(scenario, rng)
             or script_for(scenario, spec, rng)
+            or discovery_for(scenario, rng)
             or roles_for(scenario, rng)
             or learner_for(scenario, rng)
         )

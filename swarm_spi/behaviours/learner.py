@@ -55,7 +55,7 @@ class LearnerController(Controller):
 
     def status_fields(self) -> dict[str, Any]:
         name, (subgoal, forecast) = self._scenario.learner.name, self.learner.pursuit()
-        unheld = self._scenario.role_tree and self._scenario.hierarchy
+        unheld = self._scenario.roles and self._scenario.hierarchy
         return {
             "learner": name,
             "subgoal": subgoal,

@@ -16,6 +16,7 @@ from swarm_spi.core.results import Result
 from swarm_spi.core.status import CONTACTS, EPISODE, ArenaState, Snapshot, contacts_in_words
 from swarm_spi.jobs.outcomes import tally
 from swarm_spi.pictures.movie import Movie
+from swarm_spi.roles.discovery.report import held_roles, roles_in_yaml
 from swarm_spi.scenario import Scenario
 from swarm_spi.scenario.controllers import LEARNER
 
@@ -64,6 +65,8 @@ class SwarmRun:
             width = terminal.console().width
             yield from role_lines(last, width) + terminal.forest(last, width)
             yield Text("; ".join(self._totals(last, last.arena)) + ".", "bold")
+            if self.scenario.discovers_roles:
+                yield Text(roles_in_yaml(held_roles([robot.roles for robot in last.live])))
 
     @contextmanager
     def display(self, *, stderr: bool) -> Iterator[Callable[[Snapshot], None]]:

@@ -62,7 +62,7 @@ def fingerprint(scenario: Scenario) -> dict[str, int]:
         "hierarchy": tree and asdict(tree),
         "robots": list(map(robot_data, roster)),
         # Roles that are read from a file count by its content, wherever it is.
-        "roles": scenario.role_tree and scenario.role_tree.signature,
+        "roles": scenario.role_tree.signature if scenario.role_tree else scenario.roles or None,
         "map": scenario.map_digest,
         # A user's classes count by their code as well as by their names.
         "controller": (data["controller"], _code(scenario)),

@@ -10,13 +10,18 @@ from swarm_spi.learning import Spaces, storage
 from swarm_spi.learning.fs import FS
 from swarm_spi.learning.fs.predicates import Vocabulary
 from swarm_spi.settings import REQUIRED, setting
-from swarm_spi.settings.schema import suggest
+from swarm_spi.settings.schema import build, suggest
 
 #: A set of roles travels in 64 bits.
 MOST_ROLES = 64
 #: A role searches the orders of its subordinates, and eight already have 40,320.
 MOST_SUBORDINATES = 8
 ROOT = 0
+LONGEST_NAME = 40
+#: The value of ``roles`` that has the swarm find them.
+AUTO = "auto"
+#: The name of the service that does so, and of its part of a saved file.
+DISCOVERY = "discovery"
 
 #: A set of roles, with one bit for each by its number.
 RoleSet = int
@@ -24,7 +29,7 @@ RoleSet = int
 
 @dataclass(frozen=True)
 class Role:
-    name: str = setting(REQUIRED, "What its holder's status shows.", minLength=1, maxLength=40)
+    name: str = setting(REQUIRED, "What its holder's status shows.", minLength=1, maxLength=LONGEST_NAME)
     goal: str = setting(REQUIRED, "reward, or sensor values such as 'has_pill and food ahead'.")
     subordinates: tuple[str, ...] = setting(
         (), "The roles that it may ask to reach their goals.", maxItems=MOST_SUBORDINATES
@@ -74,6 +79,23 @@ class RoleTree:
             raise SettingError((place, "goal"), str(error)) from None
 
 
+def roles_under_reward(goals: Sequence[str]) -> list[Role]:
+    """A coordinator that seeks the reward, over a role for each goal that is named after it."""
+    names = ["coordinator"]
+    for goal in goals:
+        fits = len(goal) <= LONGEST_NAME and goal not in names
+        names.append(goal if fits else f"{goal[: LONGEST_NAME - 9]} {zlib.crc32(goal.encode()):08x}")
+    return [Role(names[0], "reward", tuple(names[1:])), *map(Role, names[1:], goals)]
+
+
+def found_roles(path: Path, learned: storage.Learned) -> list[Role] | None:
+    """The roles in a saved file, or None unless it is from a run with ``roles: auto``."""
+    if DISCOVERY not in learned.state:
+        return None
+    with storage.loading(path):
+        return list(build(tuple[Role, ...], learned.state[DISCOVERY]["roles"]))
+
+
 def _places(roles: Sequence[Role]) -> dict[str, int]:
     places: dict[str, int] = {}
     for place, role in enumerate(roles):
@@ -114,17 +136,24 @@ def _from_the_top(name: str, roles: dict[str, Role]) -> Iterator[Role]:
 
 
 def _discovered(path: Path, spaces: Spaces) -> list[Role]:
-    """A role for each goal, named after it. A shared sub-goal goes to its highest superior."""
+    """The roles that a run with ``roles: auto`` found, or else the goals of one robot's learner.
+
+    Each of those goals gives a role its name. A shared sub-goal goes to its highest superior.
+    """
     try:
         path = storage.files_in(path)[0] if path.is_dir() else path
         learned = storage.read(path)
-        learner = storage.learner_of(path, learned)
+        learner, found = storage.learner_of(path, learned), found_roles(path, learned)
     except SwarmError as error:
         raise SettingError((), str(error)) from None
     if not isinstance(learner, FS):
         raise SettingError((), f"{path}: was learned by {learned.learner}; only fs finds sub-goals")
     if difference := learned.spaces.difference(spaces):
         raise SettingError((), f"{path}: is for other sensors or actions: {difference}")
+    if found is not None:
+        if not found:
+            raise SettingError((), f"{path}: that run found no roles")
+        return found
     subgoals = learner.goals()
     wanted, roles = [next(iter(subgoals))], []
     for goal in wanted:

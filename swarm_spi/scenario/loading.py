@@ -107,7 +107,8 @@ def _read(scenario: str | Path) -> tuple[object, Callable[[Key], str]]:
         raise SwarmError(f"{scenario}: holds no scenario; only a .yaml file may be empty")
     data = {} if document.data is None else document.data
     if isinstance(data, dict) and names_file(roles := data.get("roles")):
-        data["roles"] = str(path.parent / expanded(str(roles)))
+        saved = str(path.parent / expanded(str(roles)))
+        data["roles"] = saved if names_file(saved) else f"./{saved}"
     return data, document.place
 
 

@@ -15,7 +15,7 @@ from swarm_spi.jobs.job import Job, Kinds
 from swarm_spi.learning import Spaces
 from swarm_spi.learning.catalogue import LearnerChoice
 from swarm_spi.maps import Map
-from swarm_spi.roles.tree import Role, RoleTree
+from swarm_spi.roles.tree import AUTO, Role, RoleTree
 from swarm_spi.scenario.body import DEFAULT_MODEL, BodySettings, GazeboSettings
 from swarm_spi.scenario.classes import is_own
 from swarm_spi.scenario.controllers import LEARNER, ControllerChoice
@@ -133,7 +133,9 @@ class Scenario:
         maxItems=MOST_ROBOTS,
     )
     roles: tuple[Role, ...] | str = setting(
-        (), "A tree of functional systems for the robots to take up, or where fs saved one."
+        (),
+        "A tree of functional systems for the robots to take up; auto to have the swarm find one; "
+        "or a saved run to take one from.",
     )
     strict_roles: bool = setting(False, "Take up no roles unless each can have its own robot.")
     faults: tuple[Fault, ...] = setting((), "Failures to script into the run.", maxItems=1000)
@@ -262,10 +264,14 @@ class Scenario:
         except SettingError as error:
             raise error.under("jobs") from None
 
+    @property
+    def discovers_roles(self) -> bool:
+        return self.roles == AUTO
+
     @cached_property
     def role_tree(self) -> RoleTree | None:
-        """The roles, if there are any."""
-        if not self.roles:
+        """The roles, if any are given."""
+        if not self.roles or self.discovers_roles:
             return None
         try:
             return RoleTree.of(self.roles, self.spaces)

@@ -12,6 +12,7 @@ from swarm_spi.learning import Learner
 from swarm_spi.learning.catalogue import LEARNERS, LearnerChoice
 from swarm_spi.learning.chains import ChainSettings
 from swarm_spi.learning.learner import NoSettings
+from swarm_spi.roles.tree import AUTO
 from swarm_spi.scenario.classes import file_of, import_class, is_own, name_of
 from swarm_spi.scenario.controllers import LEARNER, ControllerChoice, choose_controller
 from swarm_spi.scenario.goals import check_goals
@@ -42,7 +43,7 @@ def parse(data: object, folders: Sequence[Path] = (Path(),)) -> Scenario | Stati
         raise SettingError((), "a scenario is a mapping of keys, such as 'robots: 10'")
     chosen = _with_controller(data, folders)
     if _switch(roles := chosen.get("roles")):
-        raise SettingError(("roles",), f"must be a list, a saved file or false, not {roles}")
+        raise SettingError(("roles",), f"must be a list, auto, a saved file or false, not {roles}")
     if roles is None or _switch(roles) is False:
         chosen.pop("roles", None)
     robots = chosen.get("robots")
@@ -114,7 +115,7 @@ def spelled_out(value: object, key: str = "name") -> dict[str, Any]:
 
 def names_file(roles: object) -> bool:
     """Whether that value of the key ``roles`` is a path."""
-    return isinstance(roles, str | Unquoted) and _switch(roles) is None
+    return isinstance(roles, str | Unquoted) and _switch(roles) is None and str(roles) != AUTO
 
 
 def _switch(value: object) -> bool | None:

@@ -21,7 +21,9 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
     from swarm_spi.cli import terminal
     from swarm_spi.cli.rulebook import chain_table, goal_tree, saved_chains
     from swarm_spi.learning import storage
+    from swarm_spi.roles.discovery.report import roles_in_yaml
     from swarm_spi.roles.rules import saved_rules
+    from swarm_spi.roles.tree import found_roles
 
     files = storage.files_in(saved) if saved.is_dir() else [saved]
     chosen = [storage.file_of(files[0].parent, name.strip("/")) for name in names]
@@ -41,5 +43,7 @@ def command(saved: Path, names: tuple[str, ...], everything: bool, as_json: bool
             console.print(chain_table(heading, chains[path]))
         else:
             console.print(goal_tree(heading, rules[path], everything))
+        if (roles := found_roles(path, learned[path])) is not None:
+            console.out(roles_in_yaml(roles), highlight=False)
     if not chosen and (others := len(files) - len(shown)):
         console.out(f"{counted(others, 'more robot')}: see --robot and --all", style="dim")

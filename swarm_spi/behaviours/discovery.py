@@ -1,0 +1,102 @@
+"""The controller for ``roles: auto``: the plain learner, until the swarm has found roles."""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from swarm_spi.behaviours.learner import LearnerController, make_learner
+from swarm_spi.behaviours.roles import RoleController
+from swarm_spi.comms.service import Service
+from swarm_spi.control import Move, Percept, RobotView
+from swarm_spi.hierarchy import Member
+from swarm_spi.learning import Rule
+from swarm_spi.learning.fs import FS
+from swarm_spi.roles.discovery.service import Discovery
+from swarm_spi.roles.plans import Plans
+from swarm_spi.roles.service import Roles
+from swarm_spi.roles.skills import LearnedSkills
+from swarm_spi.roles.tree import RoleTree, roles_under_reward
+from swarm_spi.scenario import Scenario
+from swarm_spi.tasks import STAY
+
+
+class DiscoveryController(RoleController):
+    discovery: Discovery
+
+    def __init__(self, scenario: Scenario, learner: FS) -> None:
+        plans = Plans(RoleTree(roles_under_reward(()), scenario.spaces))
+        super().__init__(scenario, learner, plans, LearnedSkills(learner))
+        self._action = STAY
+
+    @property
+    def has_roles(self) -> bool:
+        return len(self._plans.tree) > 1
+
+    def make_services(self, member: Member) -> Sequence[Service[Any]]:
+        scenario, others = self._scenario, super().make_services(member)
+        ticks = scenario.radio.ticks_per_step
+        self.discovery = Discovery(scenario.spaces, member, ticks, self._adopt)
+        # Discovery comes first, so that a saved file's roles are in place before their plans load.
+        return [self.discovery, *(_IfAny(s, self) if s is self.roles else s for s in others)]
+
+    def step(self, robot: RobotView) -> Move | None:
+        move = super().step(robot)
+        if move and robot.percept:
+            self.discovery.observe(self._action, robot.percept)
+            self._action = int(move.action)
+        return move
+
+    def decide(self, percept: Percept) -> int:
+        return self._kind.decide(self, percept)
+
+    def end_episode(self, percept: Percept) -> None:
+        self._kind.end_episode(self, percept)
+
+    def list_rules(self) -> list[Rule]:
+        return self._kind.list_rules(self)
+
+    @property
+    def _kind(self) -> type[LearnerController]:
+        return RoleController if self.has_roles else LearnerController
+
+    def _adopt(self, plans: Plans) -> None:
+        self._plans = plans
+        self.roles.adopt(plans)
+
+
+class _IfAny(Service[Any]):
+    """The service ``Roles``, which is silent while there are none."""
+
+    name, message_type = Roles.name, Roles.message_type
+
+    def __init__(self, roles: Service[Any], controller: DiscoveryController) -> None:
+        self._roles, self._controller = roles, controller
+        #: Plans that were loaded for roles which it does not have. They are saved as they came.
+        self._unused: Mapping[str, Any] = {}
+
+    def receive(self, sender: int, message: Any) -> None:
+        if self._controller.has_roles:
+            self._roles.receive(sender, message)
+
+    def tick(self) -> Any:
+        return self._roles.tick() if self._controller.has_roles else None
+
+    def status(self) -> dict[str, Any]:
+        return self._roles.status() if self._controller.has_roles else {}
+
+    def state(self) -> dict[str, Any]:
+        return self._roles.state() if self._controller.has_roles else dict(self._unused)
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._roles.restore(state)
+        self._unused = {} if self._controller.has_roles else state
+
+
+def discovery_for(scenario: Scenario, rng: random.Random) -> DiscoveryController | None:
+    """None unless roles are to be found, with a tree and a learner that can seek any goal."""
+    kind = scenario.learner.cls
+    if not (scenario.discovers_roles and scenario.hierarchy and kind and issubclass(kind, FS)):
+        return None
+    learner = make_learner(scenario, rng)
+    assert isinstance(learner, FS)
+    return DiscoveryController(scenario, learner)

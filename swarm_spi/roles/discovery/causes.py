@@ -1,0 +1,180 @@
+"""Finds the events of one robot that lead to the reward of another.
+
+An *effect* is a reward, or a change in a robot's sensors. It is explained by rules, whose
+conditions are the robot's own sensors and action, and what other robots have lately done:
+
+    reward   <- lamps=2, and another robot has just had `green pressed`
+    lamps=2  <- lamps=1, and another robot has just had `red pressed`
+
+A condition on the robot's own sensors is the next effect to explain. A condition on another robot
+is a *cause*. Where a robot earns its reward by itself, no rule needs one.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from swarm_spi.roles.discovery.events import Events, Flags
+from swarm_spi.roles.discovery.history import Floats, Indices, Steps
+
+#: The chance that any of the conditions that are tried for a rule passes the test by luck.
+SIGNIFICANCE = 0.01
+#: A condition must hold in this share of a rule's cases, and make the effect this many times as
+#: likely. Robots that share a floor are always correlated a little, and in time that is significant.
+LEAST_COVERAGE, LEAST_RISK_RATIO = 0.3, 4
+#: A cause must be an event that a robot can bring about: see ``_Search.control``.
+LEAST_CONTROL = 0.4
+#: How many steps before an effect another robot's event is looked for.
+LAGS = (0, 1, 3, 8, 20)
+#: With fewer rewards than this, what they depend on may not show yet. Every sensor that the robots
+#: have in common is then taken to matter.
+FEW_REWARDS = 20
+#: These bound the cost of a search.
+MOST_EFFECTS, MOST_RULES, MOST_CONDITIONS = 12, 3, 4
+
+
+def find_causes(steps: Steps, events: Events, known: Sequence[int] = ()) -> list[int]:
+    """The known causes and then the new ones, without any that prove to be side effects."""
+    if len(np.unique(steps.robots)) < 2:
+        return list(known)
+    search = _Search(steps, events)
+    causes = list(dict.fromkeys([*known, *search.causes()]))
+    return [cause for cause in causes if not search.is_side_effect(cause, causes)]
+
+
+class _Search:
+    def __init__(self, steps: Steps, events: Events) -> None:
+        self._steps, self._sensors = steps, events.sensors
+        self._onsets = onsets = steps.after & ~steps.before
+        self._actions = steps.actions[:, None] == np.unique(steps.actions)
+        by_others = [_by_others(steps, onsets, lag) for lag in LAGS]
+        #: Whether each event mostly comes to several robots at once, as a lamp's lighting does.
+        together = (onsets & by_others[0]).sum(axis=0) / np.maximum(onsets.sum(axis=0), 1)
+        self._common = together - by_others[0].mean(axis=0) > 0.5
+        #: A column for each condition: first the robot's own, and then blocks of other robots'.
+        self._own = len(events) + self._actions.shape[1]
+        self._conditions = np.hstack(
+            [steps.before, self._actions, _by_others(steps, steps.after, 0), *by_others]
+        )
+        self._critical = 2 * math.log(self._conditions.shape[1] / SIGNIFICANCE)
+        self.control = cache(self._control)
+
+    def causes(self) -> Iterator[int]:
+        steps, rewards = self._steps, self._steps.rewards
+        usual = float(np.median(rewards))
+        rewarded = rewards > ((usual if usual < rewards.max() else rewards.min()) + rewards.max()) / 2
+        effects: list[int] = []
+        yield from self._explain(rewarded, np.ones(len(steps), bool), effects)
+        if self._occasions(np.flatnonzero(rewarded)) < FEW_REWARDS:
+            effects += [e for e in np.flatnonzero(self._common).tolist() if e not in effects]
+        for _, effect in zip(range(MOST_EFFECTS), effects, strict=False):
+            yield from self._explain(self._onsets[:, effect], ~steps.before[:, effect], effects)
+
+    def is_side_effect(self, event: int, causes: list[int]) -> bool:
+        """Whether the event often comes in the same step as a cause that the robot controls better."""
+        better = [cause for cause in causes if self.control(cause) > self.control(event)]
+        own = self._onsets[self._onsets[:, event]]
+        return bool(own[:, better].any(axis=1).sum() > LEAST_COVERAGE * len(own))
+
+    def _explain(self, happened: Flags, possible: Flags, effects: list[int]) -> Iterator[int]:
+        """The causes in an effect's rules. What else the rules depend on is added to ``effects``."""
+        predicates = len(self._sensors)
+        for _ in range(MOST_RULES):
+            rule, covered = self._rule(happened, np.flatnonzero(possible))
+            if not rule:
+                return
+            for condition in rule:
+                if condition >= self._own:
+                    yield (condition - self._own) % predicates
+                elif condition < predicates:
+                    # What undoes a common sensor's value matters as much as what brings it about.
+                    siblings = self._common & (self._sensors == self._sensors[condition])
+                    wanted = dict.fromkeys([condition, *np.flatnonzero(siblings).tolist()])
+                    effects += [effect for effect in wanted if effect not in effects]
+            possible = possible.copy()
+            possible[covered] = False
+
+    def _rule(self, happened: Flags, rows: Indices) -> tuple[list[int], Indices]:
+        """Add the best condition while there is one. Also return the rows that meet them all."""
+        rule: list[int] = []
+        while len(rule) < MOST_CONDITIONS:
+            condition = self._best_condition(rows, rows[happened[rows]])
+            if condition is None:
+                break
+            rule.append(condition)
+            rows = rows[self._conditions[rows, condition]]
+        return rule, rows
+
+    def _best_condition(self, rows: Indices, cases: Indices) -> int | None:
+        if not 0 < len(cases) < len(rows):
+            return None
+        met, hits = (self._conditions[each].sum(axis=0, dtype=np.int32) for each in (rows, cases))
+        # An effect that comes to six robots at once is one piece of evidence, not six.
+        scores = _g_statistic(hits, met, len(cases), len(rows)) * self._occasions(cases) / len(cases)
+        passes = (scores > self._critical) & (hits >= LEAST_COVERAGE * len(cases))
+        passes &= hits * (len(rows) - met) >= LEAST_RISK_RATIO * (len(cases) - hits) * met
+        best, best_score = None, 0.0
+        for condition in sorted(np.flatnonzero(passes).tolist(), key=lambda c: -scores[c]):
+            if (score := scores[condition]) <= best_score:
+                break
+            if condition >= self._own:
+                # Of two events that come together, the one under the robot's control is the cause.
+                control = self.control((condition - self._own) % len(self._sensors))
+                score *= control**2 * (control >= LEAST_CONTROL)
+            if score > best_score:
+                best, best_score = condition, score
+        return best
+
+    def _control(self, event: int) -> float:
+        """How far the event is the robot's own doing, from 0 to 1.
+
+        For each time that it came, this takes the sensor value under which the robot's action made
+        the most difference to its chance, judging by the other times. It is the mean of those
+        differences.
+        """
+        if self._common[event]:
+            return 0.0
+        steps, came = self._steps, self._onsets[:, event]
+        tries, hits = (
+            self._actions[rows].T.astype(np.float32) @ steps.before[rows].astype(np.float32)
+            for rows in (~steps.before[:, event], came)
+        )
+        otherwise = (hits.sum(axis=0) - hits) / (tries.sum(axis=0) - tries + 1)
+        differences = ((hits - 1) / np.maximum(tries, 1) - otherwise)[self._actions[came].argmax(axis=1)]
+        return float((differences * steps.before[came]).max(axis=1).mean()) if came.any() else 0.0
+
+    def _occasions(self, rows: Indices) -> int:
+        """At how many separate times these steps were taken."""
+        steps = self._steps
+        return len(np.unique(np.round(steps.times[rows] / steps.duration)))
+
+
+def _by_others(steps: Steps, flags: Flags, lag: int) -> Flags:
+    """For each step and column: whether another robot had it then, or up to ``lag`` steps before."""
+
+    def counts(times: Indices, flags: Flags) -> Indices:
+        # The sums may wrap around, since only whether two differences are equal matters.
+        sums = np.zeros((len(times) + 1, flags.shape[1]), np.uint16)
+        np.cumsum(flags, axis=0, dtype=np.uint16, out=sums[1:])
+        first = times.searchsorted(times - (lag + 0.5) * steps.duration)
+        last = times.searchsorted(times + 0.5 * steps.duration)
+        return sums[last] - sums[first]
+
+    total = counts(steps.times, flags)
+    for robot in np.unique(steps.robots):
+        own = steps.robots == robot
+        total[own] -= counts(steps.times[own], flags[own])
+    return total != 0
+
+
+def _g_statistic(hits: Indices, met: Indices, cases: int, rows: int) -> Floats:
+    """Of the likelihood-ratio test that meeting a condition changes the chance of being a case."""
+
+    def log_likelihood(hits: Indices | int, trials: Indices | int) -> Floats:
+        parts = (n * np.log(np.maximum(n, 1) / np.maximum(trials, 1)) for n in (hits, trials - hits))
+        return np.add(*parts)
+
+    apart = log_likelihood(hits, met) + log_likelihood(cases - hits, rows - met)
+    return 2 * (apart - log_likelihood(cases, rows))
