@@ -41,8 +41,9 @@ class DiscoveryController(RoleController):
 
     def step(self, robot: RobotView) -> Move | None:
         move = super().step(robot)
-        if move and robot.percept:
-            self.discovery.observe(self._action, robot.percept)
+        if move and (percept := robot.percept):
+            last = percept.terminated or percept.truncated
+            self.discovery.observe(self._action, percept.observation, percept.reward, last)
             self._action = int(move.action)
         return move
 

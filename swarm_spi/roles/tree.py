@@ -29,7 +29,9 @@ RoleSet = int
 
 @dataclass(frozen=True)
 class Role:
-    name: str = setting(REQUIRED, "What its holder's status shows.", minLength=1, maxLength=LONGEST_NAME)
+    name: str = setting(
+        REQUIRED, "What its holder's status shows.", minLength=1, maxLength=LONGEST_NAME
+    )
     goal: str = setting(REQUIRED, "reward, or sensor values such as 'has_pill and food ahead'.")
     subordinates: tuple[str, ...] = setting(
         (), "The roles that it may ask to reach their goals.", maxItems=MOST_SUBORDINATES
@@ -84,7 +86,9 @@ def roles_under_reward(goals: Sequence[str]) -> list[Role]:
     names = ["coordinator"]
     for goal in goals:
         fits = len(goal) <= LONGEST_NAME and goal not in names
-        names.append(goal if fits else f"{goal[: LONGEST_NAME - 9]} {zlib.crc32(goal.encode()):08x}")
+        names.append(
+            goal if fits else f"{goal[: LONGEST_NAME - 9]} {zlib.crc32(goal.encode()):08x}"
+        )
     return [Role(names[0], "reward", tuple(names[1:])), *map(Role, names[1:], goals)]
 
 

@@ -195,7 +195,10 @@ def test_overrides_reach_into_sections_and_lists(read):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("roles=true", "--set roles=true: roles: must be a list, auto, a saved file or false, not true"),
+        (
+            "roles=true",
+            "--set roles=true: roles: must be a list, auto, a saved file or false, not true",
+        ),
         ("radio.loss=30", "--set radio.loss=30: radio.loss: must be at most 1"),
         ("radio.lose=0", "--set radio.lose=0: .*did you mean loss"),
         ("steps", "--set steps: write key.path=value"),

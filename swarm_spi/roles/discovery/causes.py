@@ -8,6 +8,10 @@ conditions are the robot's own sensors and action, and what other robots have la
 
 A condition on the robot's own sensors is the next effect to explain. A condition on another robot
 is a *cause*. Where a robot earns its reward by itself, no rule needs one.
+
+Roles make robots act in step, which relates everything that they do. So in steps taken under roles,
+the search is only for *triggers*: events at the very moment of a reward, or of a change that
+several robots sense.
 """
 
 import math
@@ -22,7 +26,7 @@ from swarm_spi.roles.discovery.history import Floats, Indices, Steps
 #: The chance that any of the conditions that are tried for a rule passes the test by luck.
 SIGNIFICANCE = 0.01
 #: A condition must hold in this share of a rule's cases, and make the effect this many times as
-#: likely. Robots that share a floor are always correlated a little, and in time that is significant.
+#: likely. Robots that share a floor are a little correlated, which in time is significant.
 LEAST_COVERAGE, LEAST_RISK_RATIO = 0.3, 4
 #: A cause must be an event that a robot can bring about: see ``_Search.control``.
 LEAST_CONTROL = 0.4
@@ -35,36 +39,37 @@ FEW_REWARDS = 20
 MOST_EFFECTS, MOST_RULES, MOST_CONDITIONS = 12, 3, 4
 
 
-def find_causes(steps: Steps, events: Events, known: Sequence[int] = ()) -> list[int]:
+def find_causes(steps: Steps, events: Events, known: Sequence[int], *, triggers: bool) -> list[int]:
     """The known causes and then the new ones, without any that prove to be side effects."""
     if len(np.unique(steps.robots)) < 2:
         return list(known)
-    search = _Search(steps, events)
+    search = _Search(steps, events, triggers)
     causes = list(dict.fromkeys([*known, *search.causes()]))
     return [cause for cause in causes if not search.is_side_effect(cause, causes)]
 
 
 class _Search:
-    def __init__(self, steps: Steps, events: Events) -> None:
-        self._steps, self._sensors = steps, events.sensors
+    def __init__(self, steps: Steps, events: Events, triggers: bool) -> None:
+        self._steps, self._sensors, self._triggers = steps, events.sensors, triggers
         self._onsets = onsets = steps.after & ~steps.before
         self._actions = steps.actions[:, None] == np.unique(steps.actions)
-        by_others = [_by_others(steps, onsets, lag) for lag in LAGS]
+        by_others = [_by_others(steps, onsets, lag) for lag in (LAGS[:1] if triggers else LAGS)]
+        by_others += [] if triggers else [_by_others(steps, steps.after, 0)]
         #: Whether each event mostly comes to several robots at once, as a lamp's lighting does.
         together = (onsets & by_others[0]).sum(axis=0) / np.maximum(onsets.sum(axis=0), 1)
         self._common = together - by_others[0].mean(axis=0) > 0.5
         #: A column for each condition: first the robot's own, and then blocks of other robots'.
         self._own = len(events) + self._actions.shape[1]
-        self._conditions = np.hstack(
-            [steps.before, self._actions, _by_others(steps, steps.after, 0), *by_others]
-        )
+        self._conditions = np.hstack([steps.before, self._actions, *by_others])
         self._critical = 2 * math.log(self._conditions.shape[1] / SIGNIFICANCE)
         self.control = cache(self._control)
 
     def causes(self) -> Iterator[int]:
         steps, rewards = self._steps, self._steps.rewards
         usual = float(np.median(rewards))
-        rewarded = rewards > ((usual if usual < rewards.max() else rewards.min()) + rewards.max()) / 2
+        rewarded = (
+            rewards > ((usual if usual < rewards.max() else rewards.min()) + rewards.max()) / 2
+        )
         effects: list[int] = []
         yield from self._explain(rewarded, np.ones(len(steps), bool), effects)
         if self._occasions(np.flatnonzero(rewarded)) < FEW_REWARDS:
@@ -73,28 +78,31 @@ class _Search:
             yield from self._explain(self._onsets[:, effect], ~steps.before[:, effect], effects)
 
     def is_side_effect(self, event: int, causes: list[int]) -> bool:
-        """Whether the event often comes in the same step as a cause that the robot controls better."""
+        """Whether the event often comes in one step with a cause that is better controlled."""
         better = [cause for cause in causes if self.control(cause) > self.control(event)]
         own = self._onsets[self._onsets[:, event]]
         return bool(own[:, better].any(axis=1).sum() > LEAST_COVERAGE * len(own))
 
     def _explain(self, happened: Flags, possible: Flags, effects: list[int]) -> Iterator[int]:
-        """The causes in an effect's rules. What else the rules depend on is added to ``effects``."""
+        """The causes in an effect's rules. Their other conditions are added to ``effects``."""
         predicates = len(self._sensors)
         for _ in range(MOST_RULES):
             rule, covered = self._rule(happened, np.flatnonzero(possible))
             if not rule:
                 return
+            possible = possible.copy()
+            possible[covered] = False
+            causes = [(c - self._own) % predicates for c in rule if c >= self._own]
+            if causes:
+                # The robot that had the event needs no rule of its own.
+                possible &= ~self._onsets[:, causes[0]]
+            yield from causes[: 1 if self._triggers else None]
             for condition in rule:
-                if condition >= self._own:
-                    yield (condition - self._own) % predicates
-                elif condition < predicates:
+                if condition < predicates and (self._common[condition] or not self._triggers):
                     # What undoes a common sensor's value matters as much as what brings it about.
                     siblings = self._common & (self._sensors == self._sensors[condition])
                     wanted = dict.fromkeys([condition, *np.flatnonzero(siblings).tolist()])
                     effects += [effect for effect in wanted if effect not in effects]
-            possible = possible.copy()
-            possible[covered] = False
 
     def _rule(self, happened: Flags, rows: Indices) -> tuple[list[int], Indices]:
         """Add the best condition while there is one. Also return the rows that meet them all."""
@@ -112,7 +120,9 @@ class _Search:
             return None
         met, hits = (self._conditions[each].sum(axis=0, dtype=np.int32) for each in (rows, cases))
         # An effect that comes to six robots at once is one piece of evidence, not six.
-        scores = _g_statistic(hits, met, len(cases), len(rows)) * self._occasions(cases) / len(cases)
+        scores = (
+            _g_statistic(hits, met, len(cases), len(rows)) * self._occasions(cases) / len(cases)
+        )
         passes = (scores > self._critical) & (hits >= LEAST_COVERAGE * len(cases))
         passes &= hits * (len(rows) - met) >= LEAST_RISK_RATIO * (len(cases) - hits) * met
         best, best_score = None, 0.0
@@ -142,7 +152,9 @@ class _Search:
             for rows in (~steps.before[:, event], came)
         )
         otherwise = (hits.sum(axis=0) - hits) / (tries.sum(axis=0) - tries + 1)
-        differences = ((hits - 1) / np.maximum(tries, 1) - otherwise)[self._actions[came].argmax(axis=1)]
+        differences = ((hits - 1) / np.maximum(tries, 1) - otherwise)[
+            self._actions[came].argmax(axis=1)
+        ]
         return float((differences * steps.before[came]).max(axis=1).mean()) if came.any() else 0.0
 
     def _occasions(self, rows: Indices) -> int:
@@ -152,7 +164,7 @@ class _Search:
 
 
 def _by_others(steps: Steps, flags: Flags, lag: int) -> Flags:
-    """For each step and column: whether another robot had it then, or up to ``lag`` steps before."""
+    """For each step and column: whether another robot had it in the last ``lag`` steps or now."""
 
     def counts(times: Indices, flags: Flags) -> Indices:
         # The sums may wrap around, since only whether two differences are equal matters.
@@ -173,7 +185,9 @@ def _g_statistic(hits: Indices, met: Indices, cases: int, rows: int) -> Floats:
     """Of the likelihood-ratio test that meeting a condition changes the chance of being a case."""
 
     def log_likelihood(hits: Indices | int, trials: Indices | int) -> Floats:
-        parts = (n * np.log(np.maximum(n, 1) / np.maximum(trials, 1)) for n in (hits, trials - hits))
+        parts = (
+            n * np.log(np.maximum(n, 1) / np.maximum(trials, 1)) for n in (hits, trials - hits)
+        )
         return np.add(*parts)
 
     apart = log_likelihood(hits, met) + log_likelihood(cases - hits, rows - met)

@@ -1,10 +1,9 @@
 """The leader's decisions: which sub-goals to try, and which to keep.
 
-The swarm alternates between *free* spells, in which it has no roles, and *trials* of roles. Causes
-are looked for only in free steps, since roles make robots act in step and so relate everything to
-everything. Roles *pay* while the swarm earns significantly more than it does when free. A trial
-goes on for as long as its roles pay and their plan is reliable. A role that no good plan uses is
-left out for a while, and is put back only if the reward falls.
+The swarm alternates between *free* spells, in which it has no roles, and *trials* of roles. Every
+new cause becomes a role. Roles *pay* while the swarm earns significantly more than it does when
+free. A trial goes on for as long as its roles pay and their plan is reliable. A role that no good
+plan uses is left out for a while, and is put back only if the reward falls.
 
 All that the next decision depends on is in the ``Decision``, so any robot can take over.
 """
@@ -109,14 +108,14 @@ class Reviewer:
         return decision if new == decision else replace(new, version=(new.version + 1) % 2**32)
 
     def _propose(self, decision: Decision, now: int) -> Decision:
-        """End the free spell if there is a new cause, or if it is time to try the old ones again."""
+        """End the free spell if there is a new cause, or if the old ones are due another trial."""
         known, trials = decision.dropped, decision.trials
         was_paying = decision.paid_at == decision.changed_at
         wait = FREE_STEPS * (1 if was_paying else 4 ** max(trials - 1, 0))
         is_due = now - decision.changed_at >= wait * self._step
         # Goals that have failed so often must not keep others out.
         is_stale = is_due and trials == MOST_TRIALS and not was_paying
-        goals = self._search(decision.paid_at, () if is_stale else known)
+        goals = self._search(decision.paid_at, () if is_stale else known, free=True)
         is_new = not set(goals) <= set(known)
         if not (goals and (is_new or is_due)):
             return decision
@@ -133,7 +132,7 @@ class Reviewer:
             return decision
         if decision.to_match:
             return _judge_drop(decision, decision.to_match, rate, age)
-        every = decision.goals + decision.dropped
+        every, since = decision.goals + decision.dropped, min(decision.paid_at, decision.changed_at)
         length = min(TRIAL_STEPS * 2 ** len(every), LONGEST_TRIAL_STEPS) * 2**decision.trials
         # A plan that has worked gets the time that it takes to measure a rate.
         length = max(length, 2 * WINDOW_STEPS) if planning.goals else length
@@ -147,19 +146,25 @@ class Reviewer:
             return replace(decision, goals=every, dropped=(), needed=())
         elif decision.paid_at > decision.changed_at:
             age = (now - decision.paid_at) / self._step + WINDOW_STEPS
+        if set(goals := self._search(since, every, free=False)) - set(every):
+            return replace(decision, goals=goals, dropped=(), needed=(), trials=0)
         if age < length:
             return decision
         trials = min(decision.trials + 1, MOST_TRIALS)
         return replace(decision, goals=(), dropped=every, needed=(), trials=trials)
 
-    def _search(self, since: int, known: tuple[int, ...]) -> tuple[int, ...]:
-        """The known goals, and then the causes that show in the free steps since that time."""
+    def _search(self, since: int, known: tuple[int, ...], *, free: bool) -> tuple[int, ...]:
+        """The known goals, and then the causes that show in the steps since that time."""
         total = self._history.total
         if total - self._searched_total < NEW_SHARE * self._searched:
             return known
-        steps = self._history.since(since, free=True)
+        steps = self._history.since(since)
         self._searched_total, self._searched = total, len(steps)
-        return tuple(find_causes(steps, self._events, known)[:MOST_SUBORDINATES])
+        causes = find_causes(steps, self._events, known, triggers=True)
+        if free:
+            steps = self._history.since(since, free=True)
+            causes = find_causes(steps, self._events, causes, triggers=False)
+        return tuple(causes[:MOST_SUBORDINATES])
 
 
 def _drop_spare(decision: Decision, rate: Rate, planning: Planning) -> Decision:

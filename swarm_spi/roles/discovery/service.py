@@ -11,14 +11,27 @@ from typing import Any
 
 from swarm_spi.comms.encoding import UInt64
 from swarm_spi.comms.service import Service
-from swarm_spi.control import Percept
 from swarm_spi.hierarchy import Member
 from swarm_spi.learning import Spaces
+from swarm_spi.learning.learner import Observation
 from swarm_spi.roles.discovery.events import Events
-from swarm_spi.roles.discovery.history import SEGMENT_BYTES, SEGMENT_STEPS, History, Outcome, Segment
+from swarm_spi.roles.discovery.history import (
+    SEGMENT_BYTES,
+    SEGMENT_STEPS,
+    History,
+    Outcome,
+    Segment,
+)
 from swarm_spi.roles.discovery.review import MOST_TRIALS, Decision, Planning, Reviewer
 from swarm_spi.roles.plans import Plans
-from swarm_spi.roles.tree import DISCOVERY, MOST_SUBORDINATES, ROOT, Role, RoleTree, roles_under_reward
+from swarm_spi.roles.tree import (
+    DISCOVERY,
+    MOST_SUBORDINATES,
+    ROOT,
+    Role,
+    RoleTree,
+    roles_under_reward,
+)
 from swarm_spi.settings.schema import build
 
 #: A robot broadcasts once in this many ticks, and on the tick after its sub-goals have changed.
@@ -70,12 +83,10 @@ class Discovery(Service[Findings]):
         #: The segments to broadcast, by how often they have been.
         self._waiting = [deque[Segment](maxlen=MOST_WAITING) for _ in range(REPEATS)]
 
-    def observe(self, action: int, percept: Percept) -> None:
-        """Note what followed an action of this robot."""
-        free, last = not self.decision.goals, percept.terminated or percept.truncated
-        self._outcomes.append(
-            Outcome(self._clock, action, free, percept.reward, percept.observation, last)
-        )
+    def observe(self, action: int, observation: Observation, reward: float, last: bool) -> None:
+        """Note what followed an action of this robot. ``last`` says that its episode is over."""
+        free = not self.decision.goals
+        self._outcomes.append(Outcome(self._clock, action, free, reward, observation, last))
 
     def receive(self, sender: int, message: Findings) -> None:
         if not self._is_sound(message.signature, message.clock, message.decision):
