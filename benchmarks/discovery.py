@@ -14,9 +14,7 @@ TASKS = Path(__file__).parents[1] / "test" / "support" / "discovery.py"
 SUBGOALS = {"Switches": ("lever held", "plate held"), "Chimes": ("bell sounded", "gong sounded")}
 NO_ROLES = {"no roles": ["roles=[]"]}
 
-overrides_option = click.option(
-    "--set", "overrides", multiple=True, help="Change the scenario."
-)
+overrides_option = click.option("--set", "overrides", multiple=True, help="Change the scenario.")
 
 
 def last_thousand(swarm):

@@ -7,7 +7,7 @@ from typing import Any
 from swarm_spi.behaviours.learner import LearnerController, make_learner
 from swarm_spi.behaviours.roles import RoleController
 from swarm_spi.comms.service import Service
-from swarm_spi.control import Move, Percept, RobotView
+from swarm_spi.control import GoTo, Move, Percept, RobotView
 from swarm_spi.hierarchy import Member
 from swarm_spi.learning import Rule
 from swarm_spi.learning.fs import FS
@@ -26,43 +26,41 @@ class DiscoveryController(RoleController):
     def __init__(self, scenario: Scenario, learner: FS) -> None:
         plans = Plans(RoleTree(roles_under_reward(()), scenario.spaces))
         super().__init__(scenario, learner, plans, LearnedSkills(learner))
+        #: The latest percept, and the action that has answered it.
+        self._observed: Percept | None = None
         self._action = STAY
 
     @property
     def has_roles(self) -> bool:
-        return len(self._plans.tree) > 1
+        return len(self.roles.plans.tree) > 1
 
     def make_services(self, member: Member) -> Sequence[Service[Any]]:
         scenario, others = self._scenario, super().make_services(member)
         ticks = scenario.radio.ticks_per_step
-        self.discovery = Discovery(scenario.spaces, member, ticks, self._adopt)
+        self.discovery = Discovery(scenario.spaces, member, ticks, self.roles.adopt)
         # Discovery comes first, so that a saved file's roles are in place before their plans load.
         return [self.discovery, *(_IfAny(s, self) if s is self.roles else s for s in others)]
 
-    def step(self, robot: RobotView) -> Move | None:
-        move = super().step(robot)
-        if move and (percept := robot.percept):
+    def step(self, robot: RobotView) -> Move | GoTo | None:
+        command = self._kind.step(self, robot)
+        if (percept := robot.percept) and percept is not self._observed:
             last = percept.terminated or percept.truncated
             self.discovery.observe(self._action, percept.observation, percept.reward, last)
-            self._action = int(move.action)
-        return move
-
-    def decide(self, percept: Percept) -> int:
-        return self._kind.decide(self, percept)
-
-    def end_episode(self, percept: Percept) -> None:
-        self._kind.end_episode(self, percept)
+            self._observed, self._action = percept, STAY
+        if isinstance(command, Move):
+            self._action = int(command.action)
+        return command
 
     def list_rules(self) -> list[Rule]:
         return self._kind.list_rules(self)
 
+    def status_fields(self) -> dict[str, Any]:
+        return self._kind.status_fields(self) | {"problems": []}
+
     @property
     def _kind(self) -> type[LearnerController]:
+        """The class as which it behaves now."""
         return RoleController if self.has_roles else LearnerController
-
-    def _adopt(self, plans: Plans) -> None:
-        self._plans = plans
-        self.roles.adopt(plans)
 
 
 class _IfAny(Service[Any]):
