@@ -2,6 +2,8 @@
 
 import random
 from dataclasses import replace
+from itertools import dropwhile, groupby
+from operator import not_
 
 import pytest
 from support.command import invoke
@@ -117,9 +119,12 @@ def test_a_role_that_no_plan_uses_is_kept_if_the_reward_falls_without_it():
 
 def test_roles_that_never_pay_take_ever_less_of_the_time():
     room, on_trial = Room(by_lamp), []
-    for _ in range(40):
-        on_trial.append(bool(room.run(100, lambda _: Planning()).decision.goals))
-    assert sum(on_trial[:20]) > sum(on_trial[20:]) > 0
+    for _ in range(260):
+        on_trial.append(bool(room.run(16, lambda _: Planning()).decision.goals))
+    spells = [len(list(spell)) for _, spell in groupby(dropwhile(not_, on_trial))]
+    shares = [trial / free for trial, free in zip(spells[-7:-1:2], spells[-6::2], strict=True)]
+    assert shares == sorted(shares, reverse=True)
+    assert shares[-1] < shares[0] / 3
 
 
 def test_a_history_is_bounded_and_takes_a_segment_once(monkeypatch):

@@ -36,7 +36,7 @@ LAGS = (0, 1, 3, 8, 20)
 #: have in common is then taken to matter.
 FEW_REWARDS = 20
 #: These bound the cost of a search.
-MOST_EFFECTS, MOST_RULES, MOST_CONDITIONS = 12, 3, 4
+MOST_EFFECTS, MOST_RULES, MOST_CONDITIONS = 12, 6, 4
 
 
 def find_causes(steps: Steps, events: Events, known: Sequence[int], *, triggers: bool) -> list[int]:
@@ -44,7 +44,7 @@ def find_causes(steps: Steps, events: Events, known: Sequence[int], *, triggers:
     if len(np.unique(steps.robots)) < 2:
         return list(known)
     search = _Search(steps, events, triggers)
-    causes = list(dict.fromkeys([*known, *search.causes()]))
+    causes = list(dict.fromkeys([*known, *search.causes(known)]))
     return [cause for cause in causes if not search.is_side_effect(cause, causes)]
 
 
@@ -61,10 +61,13 @@ class _Search:
         #: A column for each condition: first the robot's own, and then blocks of other robots'.
         self._own = len(events) + self._actions.shape[1]
         self._conditions = np.hstack([steps.before, self._actions, *by_others])
-        self._critical = 2 * math.log(self._conditions.shape[1] / SIGNIFICANCE)
+        #: For each condition, the least significant statistic.
+        self._critical = np.full(self._conditions.shape[1], _critical(self._conditions.shape[1]))
         self.control = cache(self._control)
 
-    def causes(self) -> Iterator[int]:
+    def causes(self, known: Sequence[int]) -> Iterator[int]:
+        for cause in known:
+            self._suspect_sensor_of(cause)
         steps, rewards = self._steps, self._steps.rewards
         usual = float(np.median(rewards))
         rewarded = (
@@ -78,10 +81,20 @@ class _Search:
             yield from self._explain(self._onsets[:, effect], ~steps.before[:, effect], effects)
 
     def is_side_effect(self, event: int, causes: list[int]) -> bool:
-        """Whether the event often comes in one step with a cause that is better controlled."""
+        """Whether it is how an earlier cause ends, or often comes with a better controlled one."""
+        steps = self._steps
+        for cause in causes[: causes.index(event)]:
+            ends = steps.before[:, cause] & ~steps.after[:, cause]
+            if self._onsets[ends, event].sum() > ends.sum() / 2:
+                return True
         better = [cause for cause in causes if self.control(cause) > self.control(event)]
         own = self._onsets[self._onsets[:, event]]
         return bool(own[:, better].any(axis=1).sum() > LEAST_COVERAGE * len(own))
+
+    def _suspect_sensor_of(self, cause: int) -> None:
+        """The other values of a cause's sensor are few, so they are tested as a family apart."""
+        family = np.flatnonzero(self._sensors == self._sensors[cause])
+        self._critical[self._own + family] = _critical(len(family))
 
     def _explain(self, happened: Flags, possible: Flags, effects: list[int]) -> Iterator[int]:
         """The causes in an effect's rules. Their other conditions are added to ``effects``."""
@@ -94,6 +107,7 @@ class _Search:
             possible[covered] = False
             causes = [(c - self._own) % predicates for c in rule if c >= self._own]
             if causes:
+                self._suspect_sensor_of(causes[0])
                 # The robot that had the event needs no rule of its own.
                 possible &= ~self._onsets[:, causes[0]]
             yield from causes[: 1 if self._triggers else None]
@@ -161,6 +175,11 @@ class _Search:
         """At how many separate times these steps were taken."""
         steps = self._steps
         return len(np.unique(np.round(steps.times[rows] / steps.duration)))
+
+
+def _critical(conditions: int) -> float:
+    """Bonferroni's bound, with the tail of the statistic taken as at most ``exp(-G / 2)``."""
+    return 2 * math.log(conditions / SIGNIFICANCE)
 
 
 def _by_others(steps: Steps, flags: Flags, lag: int) -> Flags:

@@ -33,7 +33,7 @@ TRIAL_STEPS, LONGEST_TRIAL_STEPS = 20, 640
 FREE_STEPS = 128
 #: Each trial of the same roles is twice as long as the last. While they do not pay, each free spell
 #: is four times as long, so that they cost ever less. Both stop growing after this many trials.
-MOST_TRIALS = 4
+MOST_TRIALS = 6
 #: The search is repeated when this share of the steps that it would read are new.
 NEW_SHARE = 0.15
 
@@ -114,7 +114,7 @@ class Reviewer:
         wait = FREE_STEPS * (1 if was_paying else 4 ** max(trials - 1, 0))
         is_due = now - decision.changed_at >= wait * self._step
         # Goals that have failed so often must not keep others out.
-        is_stale = is_due and trials == MOST_TRIALS and not was_paying
+        is_stale = is_due and trials > MOST_TRIALS / 2 and not was_paying
         goals = self._search(decision.paid_at, () if is_stale else known, free=True)
         is_new = not set(goals) <= set(known)
         if not (goals and (is_new or is_due)):
