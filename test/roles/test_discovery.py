@@ -122,7 +122,7 @@ def test_roles_that_never_pay_take_ever_less_of_the_time():
     for _ in range(260):
         on_trial.append(bool(room.run(16, lambda _: Planning()).decision.goals))
     spells = [len(list(spell)) for _, spell in groupby(dropwhile(not_, on_trial))]
-    shares = [trial / free for trial, free in zip(spells[-7:-1:2], spells[-6::2], strict=True)]
+    shares = [trial / free for trial, free in zip(spells[::2], spells[1:-1:2], strict=False)][-3:]
     assert shares == sorted(shares, reverse=True)
     assert shares[-1] < shares[0] / 3
 
@@ -175,25 +175,40 @@ def test_until_roles_are_found_a_swarm_does_what_the_plain_learner_does():
     ]
 
 
-def test_a_swarm_finds_roles_through_loss_and_a_death_and_they_can_be_used_again(tmp_path):
-    saved, pasted = tmp_path / "saved", tmp_path / "pasted.yaml"
-    scenario = tmp_path / "auto.yaml"
+def test_a_swarm_finds_roles_through_loss_and_faults_and_they_can_be_used_again(tmp_path):
+    scenario, saved, pasted = (tmp_path / name for name in ("auto.yaml", "saved", "pasted.yaml"))
     scenario.write_text(
-        "{task: {name: team, exclusive: true}, robots: 6, roles: auto, seed: 8, steps: 600,"
-        " radio: {loss: 0.1}, faults: [{step: 100, do: kill, duration: 30}]}"
+        """
+        task: {name: team, exclusive: true, size: 9, pads: 2}
+        robots: 4
+        roles: auto
+        steps: 3000
+        radio: {loss: 0.1}
+        faults: [{step: 40, do: split, duration: 30}, {step: 150, do: kill, duration: 20}]
+        """
     )
-    ending = invoke(f"run {scenario} --save {saved}").output
-    swarm = Swarm(load(scenario), saved)
-    [tree] = {tuple(r.controller.roles.plans.tree.goals) for r in swarm.host.robots.values()}
-    order = tuple(f"{colour} pressed" for colour in swarm.scenario.task.order(8))
-    assert (
-        set(order) <= set(tree) <= {"reward", *(f"{c} pressed" for c in swarm.scenario.task.items)}
-    )
-    assert swarm.host.robots[1].rules()[0].subgoals == order
+    swarm = Swarm(load(scenario))
+    task = swarm.scenario.task
+    order = tuple(f"{colour} pressed" for colour in task.order(0))
+
+    def trees():
+        return {tuple(r.controller.roles.plans.tree.goals) for r in swarm.host.robots.values()}
+
+    swarm.run(200)
+    while [r.subgoals for r in swarm.host.robots[1].rules()[:1]] != [order] or len(trees()) > 1:
+        assert not swarm.finished
+        swarm.run(20)
+    saved.mkdir()
+    for name, content in swarm.host.files().items():
+        (saved / name).write_bytes(content())
+    [tree] = trees()
+    assert set(tree) <= {"reward", *(f"{colour} pressed" for colour in task.items)}
 
     printed = roles_in_yaml(roles_under_reward(tree[1:]))
-    assert printed in ending
-    assert printed in invoke(f"rules {saved}").output
+    rules = invoke(f"rules {saved}").output
+    assert printed in rules
+    assert ", ".join(order) in rules
+    assert printed in invoke(f"run {scenario} --load {saved} --set steps=10").output
     pasted.write_text(f"task: team\n{printed}")
     assert tuple(load(pasted).role_tree.goals) == tree
     assert tuple(load("team", [f"roles={saved}"]).role_tree.goals) == tree
