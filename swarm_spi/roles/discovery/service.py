@@ -116,7 +116,9 @@ class Discovery(Service[Findings]):
         if self._ticks_to_wait > 0:
             return None
         self._ticks_to_wait = INTERVAL_TICKS
-        return Findings(self._events.signature, self._clock, self.decision, self._batch())
+        # A robot that is out of reach keeps its segments until it is back.
+        segments = self._batch() if member.neighbour_table.mutual else ()
+        return Findings(self._events.signature, self._clock, self.decision, segments)
 
     def status(self) -> dict[str, Any]:
         left_out = self._events.left_out
