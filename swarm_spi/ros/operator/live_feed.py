@@ -1,5 +1,6 @@
 """Feeds a running swarm to the inspector."""
 
+import gc
 import time
 from dataclasses import replace
 
@@ -53,7 +54,7 @@ class Live(Feed):
         self._resubscribe()
 
     def poll(self) -> list[Frame]:
-        """Either takes in messages or gives a frame to draw, so that the two never add up."""
+        """Takes in messages, gives a frame to draw or collects garbage, so these never add up."""
         if not (self.remote and self.node.context.ok()):
             return []
         self.remote.poll()
@@ -61,6 +62,8 @@ class Live(Feed):
         self.notice = self.remote.outcome([robot.name for robot in known])
         if frames := self._ready:
             self._ready = []
+        elif _is_collection_near():
+            gc.collect()
         else:
             self._ready = self._listen()
         return frames
@@ -107,3 +110,11 @@ class Live(Feed):
             self._resubscribe()  # This forgets the robots of the last run.
             return []
         return [frame]
+
+
+def _is_collection_near() -> bool:
+    """Whether Python will soon look through the whole history for garbage, at whatever moment.
+
+    Its threshold is 0 where it collects a little at a time.
+    """
+    return 0 < gc.get_threshold()[2] <= gc.get_count()[2]
