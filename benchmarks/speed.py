@@ -300,10 +300,8 @@ def inspector(_: Options) -> Rows:
     for robots in 10, 200:
         words = [sys.executable, HERE / "inspector.py", "live", f"--robots={robots}"]
         lines = subprocess.check_output(words, text=True, timeout=900).splitlines()
-        yield (
-            f"{robots} robots",
-            next(line for line in lines if "updates" in line).split(", ", 1)[1],
-        )
+        for what, figures in (line.split(", ", 1) for line in lines if "CPU ms" in line):
+            yield f"{robots} robots, {what}", figures
 
 
 def main() -> None:
