@@ -152,8 +152,10 @@ class Conduct:
         holder = self._holder
         tree, root, goal = holder.tree, holder.records.live(ROOT), holder.requests.open
         if goal is not None:
-            self.occupation = HELPING
-            return self._pursue(goal, tree.above[goal])
+            self.occupation, self.goal = HELPING, goal
+            # To reach a goal that another robot keeps would only get in that one's way.
+            intruding = self._worker.risks(holder.requests.kept, tree.above[goal])
+            return self._act(goal, self._barred(tree.above[goal]) | intruding)
         if root and root.attempt:
             self.occupation = SPARE
             # Standing on a leaf's goal would take its holder's place, and mislead the superior.

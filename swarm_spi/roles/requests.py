@@ -24,6 +24,8 @@ class Requests:
         self.needed: RoleSet = 0
         #: The goals that nobody may reach unless asked to.
         self.reserved: RoleSet = 0
+        #: The leaves' goals that their holders are to keep.
+        self.kept: RoleSet = 0
         #: The role for whose goal the free robots work, if any.
         self.open: int | None = None
         #: Those attempts that their superiors have a use for, superiors first.
@@ -52,6 +54,8 @@ class Requests:
         for doer, request in _requests(attempt):
             self.to.setdefault(doer, request)
             self.needed |= 1 << doer
+            if request.keep and not tree.branches[request.goal]:
+                self.kept |= 1 << request.goal
         if attempt.searching and plan and not plan.together:
             for branch in tree.branches[role]:
                 self.to.setdefault(branch, Request(0, branch, False, False))
