@@ -29,6 +29,8 @@ PAYING_ERRORS, NEEDED_ERRORS = 2.0, 1.0
 RELIABLE_CHANCE = 0.5
 #: A first trial lasts this many steps, doubled for each sub-goal, up to the longest.
 TRIAL_STEPS, LONGEST_TRIAL_STEPS = 20, 640
+#: It lasts this many times as long while no plan has worked and some order is still untried.
+SEARCH_FACTOR = 3
 #: A free spell lasts this many steps, unless a new cause ends it.
 FREE_STEPS = 128
 #: Each trial of the same roles is twice as long as the last. While they do not pay, each free spell
@@ -88,6 +90,8 @@ class Planning(NamedTuple):
 
     goals: frozenset[int] = frozenset()
     chance: float = 0.0
+    #: Whether some order of the goals has never been tried.
+    is_searching: bool = False
 
 
 class Reviewer:
@@ -134,6 +138,7 @@ class Reviewer:
             return _judge_drop(decision, decision.to_match, rate, age)
         every, since = decision.goals + decision.dropped, min(decision.paid_at, decision.changed_at)
         length = min(TRIAL_STEPS * 2 ** len(every), LONGEST_TRIAL_STEPS) * 2**decision.trials
+        length *= SEARCH_FACTOR if planning.is_searching and not planning.goals else 1
         # A plan that has worked gets the time that it takes to measure a rate.
         length = max(length, 2 * WINDOW_STEPS) if planning.goals else length
         if planning.goals and rate.exceeds(decision.baseline, PAYING_ERRORS):

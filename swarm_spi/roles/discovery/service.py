@@ -4,6 +4,7 @@ The robots agree on a clock by taking the highest that they hear, and on the sub
 ``Decision`` of highest rank. Every message has both, so any message may be lost.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
@@ -151,9 +152,12 @@ class Discovery(Service[Findings]):
     def _planning(self) -> Planning:
         goals = dict(zip(self.plans.tree.branches[ROOT], self.decision.goals, strict=True))
         proven = [tally for tally in self.plans.best(ROOT) if tally.hits]
+        orders = sum(math.perm(len(goals), steps) for steps in range(len(goals) + 1))
+        tried = sum(not (t.plan.together or t.plan.doers) for t in self.plans.tried(ROOT))
         return Planning(
             frozenset(goals[role] for tally in proven for role in tally.plan),
             max((tally.hits / tally.trials for tally in proven), default=0.0),
+            tried < orders,
         )
 
     def _batch(self) -> tuple[Segment, ...]:
