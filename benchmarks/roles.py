@@ -18,10 +18,14 @@ from support.network import clique, disc
 from support.roles import DEEP, FLAT, RoleNetwork, role_tree
 
 TEAMS = {
-    "fs with roles": (),
-    "fs with sharing but no roles": ("roles=[]",),
-    "fs with hierarchy: false": ("hierarchy=false",),
-    "scripted coordinator": ("learner=scripted",),
+    "six": (),
+    "six at 2 m": ("radio.range=2",),
+    "eight at 2.4 m, 30% loss": ("robots=8", "radio.range=2.4", "radio.loss=0.3"),
+    "twelve at 1.5 m": ("robots=12", "radio.range=1.5"),
+    "three": ("robots=3",),
+    "six with two links": ("hierarchy.links=2",),
+    "scripted": ("learner=scripted",),
+    "no hierarchy": ("hierarchy=false",),
 }
 
 
@@ -35,12 +39,12 @@ def main():
 @click.option("--set", "overrides", multiple=True, help="A change to the scenario.")
 @click.option("--only", type=click.Choice(list(TEAMS)), multiple=True, default=list(TEAMS))
 def team(seeds, overrides, only):
-    """How often the lock opens in 2,000 steps."""
+    """How often the lock opens in 1,000 steps."""
     row("", "openings", "fewest", "order found")
     for label in only:
         openings, found = [], 0
         for seed in seeds:
-            swarm = Swarm(load("team", [f"seed={seed}", *overrides, *TEAMS[label]]))
+            swarm = Swarm(load("team", [f"seed={seed}", "steps=1000", *overrides, *TEAMS[label]]))
             openings.append(max(swarm.run().arena.rewards))
             order = tuple(f"{colour} pressed" for colour in swarm.scenario.task.order(seed))
             rules = next(iter(swarm.host.live.values())).rules()

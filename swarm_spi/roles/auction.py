@@ -16,6 +16,8 @@ from swarm_spi.roles.worker import Worker
 
 #: The load of a role that needs the robot's body. It outweighs any number of roles that do not.
 BODY_LOAD = 100
+#: A role with no holder counts as having this load.
+VACANT = 10**6
 #: A forecast of 1 bids this.
 HIGHEST_BID = 1000
 
@@ -36,18 +38,18 @@ class Auction:
         self._claimed_at = 0
 
     def load(self, role: int, held: Collection[int], requests: Requests) -> int:
-        """What else the robot has to do. ``held`` is in the order in which it took the roles."""
-        if role == ROOT:
-            return 0
-        load, is_leaf = 0, not self._tree.branches[role]
-        comes_first = False
-        for other in held:
-            if other == role:
-                comes_first = bool(requests.needed >> role & 1)
-            else:
-                needs_body = requests.needed >> other & 1 and not self._tree.branches[other]
-                load += BODY_LOAD if is_leaf and needs_body and not comes_first else 1
-        return load
+        """What else the robot has to do. ``held`` is in the order in which it took the roles.
+
+        Earlier roles weigh on later ones, so a robot hands on what it took last. But the roles
+        that a plan needs its body for come before the leaves that no plan needs.
+        """
+        branches, order = self._tree.branches, list(dict.fromkeys((*held, role)))
+        earlier = order[: order.index(role)]
+        bodily = [r for r in order if requests.needed >> r & 1 and not branches[r]]
+        if role in bodily:
+            return BODY_LOAD * bodily.index(role) + sum(bool(branches[r]) for r in earlier)
+        is_leaf = role != ROOT and not branches[role]
+        return BODY_LOAD * len(bodily) * is_leaf + len(earlier)
 
     def next_claim(self, held: Collection[int], requests: Requests) -> Claim | None:
         """The role that gains most from this robot, if any does."""
@@ -56,15 +58,13 @@ class Auction:
         if held and neighbours.now - self._claimed_at < neighbours.timeout:
             return None
         gains: dict[int, tuple[bool, float]] = {}
-        for superior, branches in enumerate(self._tree.branches):
-            for role in branches if records.live(superior) else ():
-                holder = records.live(role)
-                if role not in held and (not holder or holder.load):
-                    gain = (holder.load if holder else BODY_LOAD**2) - self.load(
-                        role, held, requests
-                    )
-                    if gain > 0:
-                        gains[role] = bool(requests.needed >> role & 1), gain
+        superiors = (role for role in range(len(self._tree)) if records.live(role))
+        for role in (r for s in superiors for r in (s, *self._tree.branches[s])):
+            holder = records.live(role)
+            if role not in held and (not holder or holder.load):
+                gain = (holder.load if holder else VACANT) - self.load(role, held, requests)
+                if gain > 0:
+                    gains[role] = bool(requests.needed >> role & 1), gain
         if not gains:
             return None
         most = max(gains.values())

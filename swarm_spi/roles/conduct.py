@@ -1,12 +1,14 @@
 """What a robot's body does on each step: work for a role, wait, relay, or look for the others."""
 
 import math
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from swarm_spi.geometry import Pose
 from swarm_spi.maps import Map
 from swarm_spi.roles import relays
+from swarm_spi.roles.detour import Detour
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.holder import CARRY_ON_STEPS, RoleHolder
 from swarm_spi.roles.leaf import Leaf
@@ -50,6 +52,7 @@ class Conduct:
         self._robot, self._worker, self._group = robot, worker, group
         self._motion, self._around = motion, around
         self._searched: complex | None = None
+        self._detour = Detour(worker, random.Random(robot))
 
     def decide(
         self, holder: RoleHolder, pose: Pose, neighbours: Sequence[tuple[int, RoleState]]
@@ -70,15 +73,22 @@ class Conduct:
                 goal = self.goal = leaf.request.goal
                 if leaf.request.keep and self._worker.meets(goal):
                     return STAY
-                return self._pursue(goal, tree.above[goal])
+                return self._search(goal, tree.above[goal])
         for system in reversed(duties):
             if isinstance(system, FunctionalSystem) and (attempt := system.attempt):
                 if system.result and attempt.keep and not attempt.plan:
                     self.goal = system.role
                     return STAY
                 if system.is_at_work and not attempt.plan.together:
-                    return self._pursue(system.role, tree.above[system.role])
+                    return self._finish(system.role)
         return None
+
+    def _finish(self, role: int) -> int:
+        """A state that is left over from before is no success, so the robot first leaves it."""
+        self.goal, worker = role, self._worker
+        if worker.is_state(role) and worker.meets(role):
+            return self._act(role, self._barred(0) | worker.risks(1 << role, 0))
+        return self._pursue(role, self._holder.tree.above[role])
 
     def _return(self) -> Decision | None:
         """Having lost the root's holder, go to where it was."""
@@ -108,7 +118,10 @@ class Conduct:
         if leaf.result and leaf.answered == leaf.request.number and self._lingers(leaf.role):
             return STAY
         self.is_early = True
-        return STAY if self._worker.is_ready(self.goal) else self._pursue(self.goal, 0)
+        if self._worker.is_ready(self.goal):
+            self._detour.reset()
+            return STAY
+        return self._search(self.goal, 0)
 
     def _lingers(self, role: int) -> bool:
         """A state of the world may need several sub-goals at once, so they last out its plan.
@@ -180,6 +193,17 @@ class Conduct:
         places = (complex(m.x, m.y) for _, m in self._neighbours)
         return not any(abs(p - hub) < distance and abs(p - self._place) <= near for p in places)
 
+    def _search(self, goal: int, allowed: RoleSet) -> int:
+        """Pursue a leaf's goal and, if that leads nowhere, look for it in another place."""
+        record, stride = self._holder.records.last(goal), self._motion.stride
+        site = complex(*record.site) if record and record.site else None
+        if stride and (place := self._detour.place(goal, site, self._place, stride)) is not None:
+            action = self._motion.toward(self._pose, place, self._barred(allowed))
+            if action is not None:
+                return self._take(action)
+            self._detour.finish()
+        return self._pursue(goal, allowed)
+
     def _pursue(self, goal: int, allowed: RoleSet) -> int:
         self.goal = goal
         return self._act(goal, self._barred(allowed))
@@ -209,6 +233,8 @@ class Conduct:
             place = relays.open_place_near(place, self._around.floor)
             return place if abs(place - self._place) > ARRIVED else STAY
         action = self._motion.toward(self._pose, place, self._barred(0))
-        if action is None:
-            return STAY
+        return STAY if action is None else self._take(action)
+
+    def _take(self, action: int) -> int:
+        """The learner takes it as its own choice, and so learns from it."""
         return self._act(ROOT, frozenset(self._worker.actions) - {action})

@@ -156,7 +156,7 @@ class RoleHolder:
         load = self._auction.load(role, self.held, self.requests)
         if isinstance(duty, Leaf):
             load += duty.failures >= MOST_FAILURES or not worker.is_working
-        forecast = duty.forecast()
+        forecast, last = duty.forecast(), self.records.last(role)
         return RoleRecord(
             role,
             self._member.id,
@@ -172,4 +172,5 @@ class RoleHolder:
             duty.result,
             role != ROOT and worker.meets(self._superiors[role]),
             None if isinstance(duty, Leaf) else duty.attempt,
+            (place.real, place.imag) if worker.meets(role) else last.site if last else (),
         )

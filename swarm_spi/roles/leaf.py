@@ -18,13 +18,15 @@ class Leaf:
         self.failures = 0
         self._worker = worker
         self._percepts = 0
+        self._was_met = False
         self._patience = Patience(worker.clock, SEARCH_STEPS)
 
     @property
     def is_at_work(self) -> bool:
         """Whether it is to reach its goal now, or to keep it."""
-        request = self.request
-        return bool(request and request.now and (request.keep or self.result is None))
+        if not (self.request and self.request.now):
+            return False
+        return self.result is None or (self.result and self.request.keep)
 
     def forecast(self) -> float:
         return self._worker.forecast(self.request.goal) if self.request else 0.0
@@ -36,16 +38,20 @@ class Leaf:
         if request.number != self.answered:
             self.answered, self._percepts = request.number, worker.percepts
             self._begin()
-        met = worker.meets(request.goal)
+        if worker.percepts == self._percepts:
+            return
+        self._percepts, met = worker.percepts, worker.meets(request.goal)
+        was_met, self._was_met, has_acted = self._was_met, met, worker.clock.has_acted
         if request.keep and self.result and not met:
             self._begin()
-        is_new, self._percepts = worker.percepts != self._percepts, worker.percepts
-        if self.result is None or (request.keep and met):
-            # A goal that is left over from before the request counts only if it is to be kept.
-            if met and (request.keep or (is_new and worker.clock.has_acted)):
-                self.result, self.failures = True, 0
-            elif is_new and self._patience.is_over(self.forecast()):
-                self.result, self.failures = False, self.failures + 1
+        # A goal counts if an action has reached it or, to be kept, if it has lasted through a wait.
+        elif self.result is None and met and has_acted != request.keep:
+            self.result, self.failures = True, 0
+        elif self.result is None and request.keep and was_met and not (met or has_acted):
+            self.result = False
+        elif self.result is None and self._patience.is_over(self.forecast()):
+            self.result, self.failures = False, self.failures + 1
 
     def _begin(self) -> None:
-        self.result, self._patience = None, Patience(self._worker.clock, SEARCH_STEPS)
+        self.result, self._was_met = None, False
+        self._patience = Patience(self._worker.clock, SEARCH_STEPS)

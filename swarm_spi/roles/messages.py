@@ -93,6 +93,8 @@ class RoleRecord:
     #: The holder's latest percept meets the superior's goal.
     achieved: bool
     attempt: Attempt | None
+    #: The x and y at which a holder last met the role's goal, if one has.
+    site: tuple[float, ...] = ()
 
     @property
     def rank(self) -> tuple[int, ...]:

@@ -64,6 +64,8 @@ class MotionModel:
             return untried[0]
         if not (stride := self.stride):
             return None
+        # The target may have been barred or blocked before, but is worth another try.
+        self._blocked = {at: n for at, n in self._blocked.items() if abs(at - target) > stride / 2}
         for action in barred:
             self._block(pose, action)
         order, seen = count(), set()

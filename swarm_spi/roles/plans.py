@@ -33,7 +33,7 @@ MISSES_TO_HALVE = 4
 MOST_TRIALS = 2**32 - 1
 #: Robots give up a goal after this many steps without progress.
 SEARCH_STEPS = 30
-#: The same for a role that has subordinates, but is trying without them.
+#: The same for a superior that tries without subordinates, or whose plan has worked before.
 ALONE_STEPS = 10
 #: A goal and the result that led to it are sensed by different robots, this many steps apart.
 DELAY_STEPS = 2
@@ -77,10 +77,13 @@ def last_steps(tally: Tally) -> int:
 
     Where that is the main part of a plan, the first trials are short, and each lasts longer.
     """
-    plan, misses = tally.plan, math.inf if tally.hits else tally.misses
-    if plan.together:
-        return SHORT_TRIALS[int(misses)] if misses < len(SHORT_TRIALS) else SEARCH_STEPS
-    return DELAY_STEPS if plan or not misses else ALONE_STEPS
+    plan = tally.plan
+    if plan and not plan.together:
+        return DELAY_STEPS
+    if tally.hits:
+        return ALONE_STEPS if plan else min(DELAY_STEPS * (1 + tally.hits), ALONE_STEPS)
+    lengths = (*SHORT_TRIALS, SEARCH_STEPS) if plan else (DELAY_STEPS, ALONE_STEPS)
+    return lengths[min(tally.misses, len(lengths) - 1)]
 
 
 def _worth(tally: Tally, branches: int) -> float:
@@ -92,7 +95,9 @@ def _worth(tally: Tally, branches: int) -> float:
     """
     plan, misses, effort = tally.plan, tally.misses, last_steps(tally)
     if plan.together:
-        effort = effort if len(plan) == branches else (2**branches - 2) * (branches + effort)
+        if len(plan) < branches:
+            # The robots have to leave the goals again, which takes as long as reaching them.
+            effort = (2**branches - 2) * (2 * branches + effort)
         misses = misses if tally.hits else max(misses - len(SHORT_TRIALS), 0)
     elif plan.doers:
         effort = math.perm(branches, len(plan)) * len(_sharings(len(plan))) * SEARCH_STEPS
@@ -187,7 +192,7 @@ class Plans:
         others = (t for t in tried if not (t.plan.doers or t.plan.together))
         least = min([*islice(self._new(role, orders, robots), 1), *others], key=lambda t: t.trials)
         allowed = len(tried) * (least.trials + 1) <= proven.trials - proven.hits
-        return [least] if allowed and not plan.together else []
+        return [least] if allowed else []
 
     def rules(self) -> list[Rule]:
         """Each role's best plans, once they have worked."""

@@ -73,7 +73,8 @@ class RoleRecords:
         attempt = record.attempt
         return (
             record.role < len(self._tree)
-            and math.isfinite(record.x + record.y)
+            and math.isfinite(record.x + record.y + sum(record.site))
+            and len(record.site) in (0, 2)
             and 0 <= record.forecast <= 1
             and (
                 not attempt

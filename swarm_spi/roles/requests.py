@@ -51,7 +51,7 @@ class Requests:
         # A lower role tries alone without help, or the others' luck would pass for its skill.
         if attempt.is_open and self.open is None and (plan or role == ROOT):
             self.open = role
-        for doer, request in _requests(attempt):
+        for doer, request in _requests(attempt, tree):
             self.to.setdefault(doer, request)
             self.needed |= 1 << doer
             if request.keep and not tree.branches[request.goal]:
@@ -61,11 +61,11 @@ class Requests:
                 self.to.setdefault(branch, Request(0, branch, False, False))
 
 
-def _requests(attempt: Attempt) -> Iterator[tuple[int, Request]]:
+def _requests(attempt: Attempt, tree: RoleTree) -> Iterator[tuple[int, Request]]:
     """Each step with the role that does it. A role's first here is the one that matters now."""
     plan, done = attempt.plan, attempt.done
-    keep = attempt.keep or plan.together
-    past = range(done - 1, -1, -1) if keep else range(done)
-    for step in (*range(done, len(plan)), *past):
+    for step in (*range(done, len(plan)), *range(done)):
+        goal = plan.subgoals[step]
+        keep = plan.together or (attempt.keep and bool(tree.branches[goal]))
         now = attempt.active and (plan.together or step == done or (keep and step < done))
-        yield plan.doer(step), Request(attempt.number + step, plan.subgoals[step], now, keep)
+        yield plan.doer(step), Request(attempt.number + step, goal, now, keep)

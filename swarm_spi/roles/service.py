@@ -77,9 +77,9 @@ class Roles(Service[RoleState]):
     def sense(self, observation: Sequence[int], reward: float, ended: bool = False) -> None:
         self._motion.end(self.pose)
         self._worker.sense(observation, reward, ended)
-        holder, conduct = self._holder, self.conduct
-        if conduct.occupation == HELPING and conduct.goal == holder.requests.open:
-            holder.successes += self._worker.reached >> conduct.goal & 1
+        holder, goal = self._holder, self.conduct.goal
+        if holder.attempt and self.conduct.occupation == HELPING and goal == holder.requests.open:
+            holder.successes += self._worker.reached >> goal & 1
 
     def decide(self) -> Decision:
         """After ``STAY`` it may be asked again, so that a request is met in the step it comes."""
@@ -96,7 +96,7 @@ class Roles(Service[RoleState]):
         self._neighbours.keep(sender, message)
         for record, hops in zip(message.records, message.hops, strict=False):
             holder.records.receive(record, hops)
-        if message.attempt == holder.attempt and message.successes > holder.successes:
+        if message.attempt == holder.attempt != 0 and message.successes > holder.successes:
             holder.successes = message.successes
         if message.tallies and self._member.is_adjacent(sender):
             for tally in message.tallies:
@@ -134,14 +134,15 @@ class Roles(Service[RoleState]):
         role = "helps " * helps + name + f", hosts {', '.join(hosted)}" * bool(hosted)
         if not (role or self._is_inactive()):
             role = conduct.occupation or SPARE
+        goal = tree.goals[conduct.goal] if conduct.occupation in ("", HELPING) else ""
         fields = {
             "role": role,
             "role_name": name,
             "helps": helps,
             "hosted": tuple(hosted),
             "roles": tuple(self._describe(duty) for _, duty in sorted(duties.items())),
-            "subgoal": tree.goals[conduct.goal] + ", when asked" * conduct.is_early,
-            "subgoal_name": tree.goals[conduct.goal],
+            "subgoal": goal + ", when asked" * conduct.is_early,
+            "subgoal_name": goal,
             "forecast": self._worker.last_forecast(conduct.goal),
             "problems": self._problems(),
         }

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from swarm_spi.common.text import counted
+from swarm_spi.roles.auction import BODY_LOAD
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.messages import Attempt, Plan, RoleRecord, Tally
 from swarm_spi.roles.plans import (
@@ -159,23 +160,27 @@ class FunctionalSystem:
         self._begin_last_part()
 
     def _informative(self, tallies: list[Tally]) -> list[Tally]:
-        """The plans that would test the most untried orders, following the latest sub-goals."""
+        """Of the plans with the most robots in place, those that test the most untried orders."""
 
-        def new_orders(plan: Plan) -> int:
-            recent, count = self._recent, 0
+        def merit(plan: Plan) -> tuple[int, int]:
+            recent, orders, missing = self._recent, 0, 0
             for step, branch in enumerate(plan):
                 holder = self._records.live(plan.doer(step))
-                recent = _extended(recent, branch, holder.robot if holder else -branch)
-                count += sum(not self._plans.tally(self.role, t).trials for t in _tails(recent, 1))
-            return count
+                free = holder if holder and holder.load < BODY_LOAD else None
+                missing += not free
+                recent = _extended(recent, branch, free.robot if free else -branch)
+                orders += sum(not self._plans.tally(self.role, t).trials for t in _tails(recent, 1))
+            return -missing, orders
 
-        counts = [new_orders(tally.plan) for tally in tallies]
-        return [tally for tally, n in zip(tallies, counts, strict=True) if n == max(counts)]
+        merits = [merit(tally.plan) for tally in tallies]
+        return [tally for tally, own in zip(tallies, merits, strict=True) if own == max(merits)]
 
     def _work(self, sensed: bool) -> None:
         assert self.attempt
         now = self._clock.now
-        if self.attempt.keep and self.attempt.done == len(self.attempt.plan):
+        if self.attempt.done < len(self.attempt.plan):
+            sensed &= not self.attempt.plan.together
+        elif self.attempt.keep:
             sensed |= self._worker.meets(self.role)
         if sensed and self._deadline is None:
             self._deadline = now + DELAY_STEPS + self._clock.steps_in(self._hops())
@@ -234,9 +239,11 @@ class FunctionalSystem:
             if not record and (waited < UNANSWERED_STEPS or self._was_answered(step)):
                 return True
             # One failure of a sub-goal may be bad luck, so only a second counts against the plan.
-            if branch in self._failed:
+            # A goal that is to be kept may also fail because it does not last.
+            if branch in self._failed or plan.together:
                 self._plans.count_trial(self.role, plan)
-            self._failed.add(branch)
+            if not plan.together:
+                self._failed.add(branch)
             return False
         self._failed.discard(branch)
         self.attempt = replace(self.attempt, done=step + 1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import pytest
 from support.network import LOSSLESS, ROUGH, SPACING, clique, disc, grid, line
-from support.roles import DEEP, FLAT, RoleNetwork, role_tree
+from support.roles import DEEP, FLAT, Miner, RoleNetwork, role_tree
 
 from swarm_spi.comms.neighbours import NeighbourTable
 from swarm_spi.comms.radio import RadioSettings
@@ -73,8 +73,10 @@ def test_a_status_follows_a_request_down_and_its_result_up():
         (held,) = network.run(1).services[network.holders()["a"]].status().roles
         seen.add(held.state)
     hops = nx.shortest_path_length(network.graph(), *map(network.holders().get, ("top", "a")))
-    assert (held.superior, held.hops, seen) == ("top", hops, {"ready", "asked", "reached"})
-    assert network.services[network.holders()["top"]].status().roles[0].plan == ("c", "a", "b")
+    assert (held.superior, held.hops) == ("top", hops)
+    assert seen >= {"ready", "asked", "reached"}
+    top = network.services[network.holders()["top"]]
+    network.ticks_until(lambda: top.status().roles[0].plan == ("c", "a", "b"), limit=100)
 
 
 def test_a_vacant_role_goes_to_the_robot_that_forecasts_best():
@@ -245,3 +247,13 @@ def test_an_impossible_record_is_dropped(damage):
     records.receive(sound, 0)
     records.receive(replace(sound, serial=0, request=5), 0)
     assert records.fresh() == [(sound, 1)]
+
+
+def test_goals_that_last_are_kept_while_the_free_robots_work():
+    network = RoleNetwork(line(6), None)
+    network.start_roles(role_tree(top="ab"), worker=Miner)
+    network.ticks_until(lambda: network.lock.opened >= 100, limit=1500)
+    assert str(network.rules()[0]).startswith("a here, b here, kept while the others work")
+    statuses = [worker.status() for worker in network.services.values()]
+    assert Counter(held.state for s in statuses for held in s.roles)["holding"] == 2
+    assert sum(status.role == "helps top" for status in statuses) == 3

@@ -41,7 +41,11 @@ ATTEMPT = Attempt(BIG, PLAN, 8, True, True, True)
 FULLEST = [
     RoleState(
         *(BIG, BIG, BIG, 0.5, 0.5, True, 0.5, BIG, BIG),
-        (RoleRecord(63, *[BIG] * 3, 6400, BIG, 1000, 0.5, 0.5, 0.5, BIG, True, True, ATTEMPT),)
+        (
+            RoleRecord(
+                63, *[BIG] * 3, 6400, BIG, 1000, 0.5, 0.5, 0.5, BIG, True, True, ATTEMPT, (0.5, 0.5)
+            ),
+        )
         * MOST_RECORDS,
         (255,) * MOST_RECORDS,
         (Tally(BIG, BIG, BIG, 63, PLAN),) * MOST_TALLIES,

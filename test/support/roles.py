@@ -13,6 +13,7 @@ from swarm_spi.roles.messages import Plan
 from swarm_spi.roles.plans import Plans
 from swarm_spi.roles.service import Roles
 from swarm_spi.roles.tree import Role, RoleTree
+from swarm_spi.tasks import STAY
 
 PLACES = ("home", "a", "b", "c", "d", "e", "f")
 SPACES = Spaces.of({"here": PLACES}, PLACES)
@@ -38,6 +39,7 @@ class Lock:
 
     def __init__(self, order, by=None):
         self.order, self.by, self.visits, self.opened, self._since = order, by, [], 0, []
+        self.places = {}
 
     def visit(self, robot, place):
         self.visits.append((robot, place))
@@ -97,6 +99,23 @@ class Worker:
         return Status(self.member.id, "", None, **fields | {"problems": tuple(fields["problems"])})
 
 
+class Miner(Worker):
+    """It stays where it is while it waits, and alone earns for work while a and b are occupied."""
+
+    def tick(self):
+        self._ticks += 1
+        lock, robot = self._lock, self.member.id
+        if self._ticks % TICKS_PER_STEP == 1:
+            self.roles.sense([self._here], self._rewarded)
+        elif self._ticks % TICKS_PER_STEP == 0:
+            action = self.roles.decide()
+            self._here = self._here if action == STAY else action
+            lock.places[robot] = PLACES[self._here]
+            self._rewarded = int(action == 0 and {"a", "b"} <= set(lock.places.values()))
+            lock.opened += self._rewarded
+        return self.roles.tick()
+
+
 class RoleNetwork(Network):
     def __init__(self, places, tree=FLAT, order="cab", *, by=None, strict=False, **options):
         super().__init__(places, **options)
@@ -105,10 +124,10 @@ class RoleNetwork(Network):
         if tree:
             self.start_roles(tree, strict=strict)
 
-    def start_roles(self, tree, *, strict=False):
+    def start_roles(self, tree, *, strict=False, worker=Worker):
         """Start these roles afresh on the tree as it stands."""
         self.role_tree, around = tree, Surroundings(len(self.members))
-        self._service = lambda m: Worker(m, tree, self.lock, strict=strict, around=around)
+        self._service = lambda m: worker(m, tree, self.lock, strict=strict, around=around)
         self.services = {robot: self._service(member) for robot, member in self.members.items()}
         return self
 

@@ -82,3 +82,10 @@ def test_roles_find_the_order_keep_it_and_far_outdo_lone_learners(tmp_path):
 
 def test_the_scripted_coordinator_opens_the_lock_nearly_every_six_steps():
     assert earned("steps=300", "learner=scripted")[0] >= 42
+
+
+@pytest.mark.parametrize("overrides", [("robots=8", "radio.range=1.6"), ("robots=3",)], ids=str)
+def test_the_scripted_coordinator_needs_neither_a_star_nor_a_spare_robot(overrides):
+    reward, swarm = earned("steps=250", "learner=scripted", *overrides)
+    assert reward >= 30
+    assert len({robot.leader for robot in swarm.snapshot().robots}) == 1
