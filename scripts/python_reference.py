@@ -21,7 +21,7 @@ PUBLIC = {
         "navigation goal neighbours reception send inbox latest table publish published leader "
         "is_leader parent children announce announced contribute totals sensors percept ready "
         "report withdraw scope",
-        "GoTo",
+        "GoTo of",
         "Velocity of",
         "Twist",
         "Move",

@@ -1,6 +1,6 @@
 """The arena stands in for the physical world, and keeps the score."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -8,6 +8,7 @@ from swarm_spi.arena.faults import FaultScript
 from swarm_spi.control.failure import ControllerError, Failure
 from swarm_spi.core.status import EPISODE, ArenaState, Items, Status
 from swarm_spi.geometry import Pose
+from swarm_spi.learning.learner import Observation
 from swarm_spi.scenario import Scenario
 from swarm_spi.scenario.placement import placements
 from swarm_spi.tasks import STAY, GridTask, GridWorld
@@ -78,13 +79,27 @@ class Arena:
         """Score what the robot has earned since its last action began."""
         world = self.world
         if not hasattr(earned := world.collect(robot), "__float__"):
-            cause = f"returned {earned!r:.40}, which is no number"
-            raise ControllerError(Failure.in_function(cause, world.collect))
+            raise _wrong_result(world.collect, earned, "which is no number")
         if reward := float(earned):
             self._rewards[robot] += reward
             self._episodes[max(0, self.steps[robot] - 1) // EPISODE] += reward
         self.endings[robot] = bool(world.terminated(robot)), bool(world.truncated(robot))
         return reward
+
+    def observe(self, robot: int) -> Observation:
+        sensed = self.world.observe(robot)
+        if type(sensed) is not tuple and (
+            isinstance(sensed, Mapping | str) or not isinstance(sensed, Collection)
+        ):
+            raise _wrong_result(
+                self.world.observe, sensed, "not a list with a value for each sensor"
+            )
+        return sensed
+
+    def pose(self, robot: int) -> Pose:
+        if not hasattr(pose := self.world.pose(robot), "yaw"):
+            raise _wrong_result(self.world.pose, pose, "which is no Pose")
+        return pose
 
     def play_faults(self, statuses: Callable[[], Sequence[Status]], clock: int = 0) -> bool:
         """Begin and end the faults that are due, and say whether there were any.
@@ -131,5 +146,10 @@ class Arena:
             map=self.map,
             measure_names=tuple(measures),
             measures=tuple(measures.values()),
-            poses=tuple(map(world.pose, range(len(self.steps)))),
+            poses=tuple(map(self.pose, range(len(self.steps)))),
         )
+
+
+def _wrong_result(method: Callable[..., object], result: object, why: str) -> ControllerError:
+    cause = f"returned {result!r:.40} from {method.__name__}, {why}"
+    return ControllerError(Failure.in_function(cause, method))

@@ -41,8 +41,8 @@ class PerceptServer:
 
     def percept(self, robot: int) -> Percept:
         arena, number = self._arena, self._arena.numbers[robot]
-        values, numbers = arena.scenario.world_spaces.split(arena.world.observe(number))
-        sensed = values, self._earned[number], arena.world.pose(number), *arena.endings[number]
+        values, numbers = arena.scenario.world_spaces.split(arena.observe(number))
+        sensed = values, self._earned[number], arena.pose(number), *arena.endings[number]
         return Percept(robot, self._run, arena.steps[number], *sensed, numbers)
 
     def _is_due(self, action: Action, number: int) -> bool:

@@ -60,7 +60,7 @@ def counting_runs(total: int) -> Iterator[Callable[[float], None]]:
         nonlocal latest
         latest = done
         if display.is_due:
-            words = f"{round(done, 2):,.10g} of {counted(total, 'run')} done"
+            words = f"{done / total:.0%}: {int(done):,} of {counted(total, 'run')} done"
             display.show(words, lambda: with_bar(done, total, words))
 
     try:

@@ -150,7 +150,7 @@ def _role(robot: Status) -> str:
 
 def _state(robot: Status) -> Text:
     """Its problems and reports, or else its sub-goal and the rule that it last followed."""
-    trouble = [f"still: {robot.why_stopped}"] * bool(robot.why_stopped) + list(robot.problems)
+    trouble = [f"stopped: {robot.why_stopped}"] * bool(robot.why_stopped) + list(robot.problems)
     parts = [Text(plain("; ".join(trouble)), "magenta"), Text(words.reports(robot, LISTED_REPORTS))]
     if not (trouble or robot.reports):
         subgoal = f"seeks {robot.subgoal}" if robot.role and robot.subgoal else ""

@@ -45,6 +45,8 @@ def plain_data(value: object) -> object:
         return value.tolist()
     if isinstance(value, int):
         raise ValueError("a whole number must fit in 64 bits")
+    if isinstance(value, complex):
+        raise TypeError("a value cannot be complex; write a place as [z.real, z.imag]")
     raise TypeError(
         f"a value is a number, text, bytes, or lists and dicts of those, not {type(value).__name__}"
     )

@@ -91,6 +91,7 @@ def _is_ours(call: FrameSummary) -> bool:
 
 
 def _is_foreign(call: FrameSummary) -> bool:
-    """Whether it is neither ours nor Python's own."""
+    """Whether it is neither ours, nor Python's own, nor in a library's compiled code."""
     is_pythons = call.filename.startswith(_STANDARD_LIBRARY) and "-packages" not in call.filename
-    return not (_is_ours(call) or is_pythons or call.filename.startswith("<"))
+    has_source = not (call.filename.startswith("<") or call.filename.endswith(".pyx"))
+    return has_source and not (_is_ours(call) or is_pythons)

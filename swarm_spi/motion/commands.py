@@ -22,6 +22,11 @@ class GoTo:
     y: float
     yaw: float | None = None
 
+    @classmethod
+    def of(cls, place: complex, yaw: float | None = None) -> "GoTo":
+        """From a place that is given as x + iy."""
+        return cls(place.real, place.imag, yaw)
+
 
 DriveCommand = Velocity | Twist | GoTo
 #: How a ``GoTo`` is getting on. A robot with any other command, or none, is idle.

@@ -123,6 +123,14 @@ def suggest(word: object, known: Iterable[str]) -> str:
     return f"choose from {', '.join(known)}" if known else "there are none to choose from"
 
 
+def _suggest_key(key: object, cls: Any) -> str:
+    """The key may be right, but belong to one of the sections of that dataclass."""
+    for section, (kind, _) in declared(cls).items():
+        if dataclasses.is_dataclass(kind) and key in declared(kind):
+            return f"did you mean {section}.{key}?"
+    return suggest(key, declared(cls))
+
+
 def describe(kind: Any) -> str:
     """A type in a user's words."""
     if len(options := alternatives(kind)) > 1:
@@ -242,7 +250,7 @@ def checked_fields(cls: Any, data: Mapping[Any, Any]) -> dict[str, Any]:
     fields = declared(cls)
     for key in data:
         if key not in fields:
-            raise SettingError((str(key),), f"unknown key; {suggest(key, fields)}")
+            raise SettingError((str(key),), f"unknown key; {_suggest_key(key, cls)}")
     values = {}
     for key, (kind, field) in fields.items():
         if key in data:

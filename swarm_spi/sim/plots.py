@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from swarm_spi.common.charts import MOST_LINES, Style
 from swarm_spi.common.comparison import BaseArm, name_of, number_in
 from swarm_spi.common.outputs import Contents
 from swarm_spi.common.text import plain, shortened
+from swarm_spi.core.status import CONTACTS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +26,8 @@ SMALL_CHART, LARGE_CHART, LEGEND_WIDTH = (4.0, 2.9), (7.2, 4.5), 2.9
 LOGARITHMIC_SPAN = 20
 #: With more values than this, not each of them has a tick.
 MOST_TICKS = 8
+
+_ROUTINE = {"groups", *CONTACTS}
 
 Arms = Sequence[BaseArm[Any]]
 
@@ -58,10 +61,15 @@ def _over_time(arms: Arms) -> tuple[list[_Chart], list[str]]:
 
     names = (name for arm, seeds, _ in styled for s in seeds for name in arm.timelines.get(s, ()))
     found = [_Chart(*arms[0].CURVE_TEXT, learning)] * any(arm.has_curve for arm in arms)
-    for name in dict.fromkeys(names):
+    for name in _in_order(names):
         if name != "time":
             found.append(_Chart(name, "Seconds", partial(measure, name)))
     return found, _labels([[arm] for arm in arms], "")
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    """Each name once. What the user has asked to measure comes before what every run has."""
+    return sorted(dict.fromkeys(names), key=lambda name: name in _ROUTINE)
 
 
 def _samples(arm: BaseArm[Any], name: str, seeds: Mapping[int, object]) -> charts.Samples:
@@ -101,7 +109,7 @@ def _against(key: str, arms: Arms) -> tuple[list[_Chart], list[str]]:
         else:
             _word_axis(axes, values)
 
-    names = dict.fromkeys(name for each in runs.values() for run in each for name in run)
+    names = _in_order(name for each in runs.values() for run in each for name in run)
     found = [_Chart(name, key, partial(measure, name)) for name in names]
     return found, _labels(list(lines.values()), key)
 
@@ -148,7 +156,8 @@ def _png(title: str, found: Sequence[_Chart], labels: Sequence[str]) -> bytes:
     columns = 2 if len(shown) == 4 else min(3, len(shown))
     rows = math.ceil(len(shown) / columns)
     width, height = SMALL_CHART if len(shown) > 1 else LARGE_CHART
-    texts = [textwrap.fill(shortened(plain(text), 120), 36) for text in labels[:MOST_LINES]]
+    spaced = (re.sub(r",\s*", ", ", plain(text)) for text in labels[:MOST_LINES])
+    texts = [textwrap.fill(shortened(text, 120), 36) for text in spaced]
     legend_height = 0.22 * sum(text.count("\n") + 1 for text in texts) + 0.6
     widths = [width] * columns + [LEGEND_WIDTH] * any(texts)
     heading = f"{shortened(title)}: means over the seeds, with 95% confidence intervals"

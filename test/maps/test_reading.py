@@ -171,3 +171,8 @@ def test_a_damaged_file_gives_a_map_or_one_line(tmp_path_factory, name, data):
     (folder / name).write_bytes(data.draw(damaged((folder / name).read_bytes())))
     with one_line_at_worst():
         assert read_map(folder / name if name == "room.map" else path).free.any()
+
+
+def test_a_file_may_hold_just_the_rows(tmp_path):
+    (file := tmp_path / "drawn.map").write_text("####\r\n#..#\r\n#.?#\r\n")
+    assert read_map(file, 0.6) == Map.of_rows(["####", "#..#", "#.?#"], 0.6)

@@ -18,6 +18,8 @@ from swarm_spi.motion.navigation.avoidance import nearest_within
 from swarm_spi.motion.navigation.blockages import Blockages
 from swarm_spi.motion.navigation.navigator import Navigator
 from swarm_spi.motion.planning.roadmap import Roadmap
+from swarm_spi.scenario import load
+from swarm_spi.sim.swarm import Swarm
 
 TWO_DOORS = "...#...", ".a.b.A.", "...#...", "...#...", "......."
 
@@ -94,6 +96,17 @@ def test_of_two_robots_with_one_goal_the_second_waits_beside_it():
     assert (floor.at("a"), floor.at("b")) == places
     assert {floor.state("a"), floor.state("b")} == {"arrived", "no way"}
     assert all(abs(place - floor.places["A"]) < 0.6 for place in places)
+
+
+def test_a_crowd_with_one_goal_comes_to_rest_around_it():
+    changes = "map={size: [3, 3]}", "controller={name: goto, to: [1.5, 1.5]}", "robots=6"
+    swarm = Swarm(load("flock", changes))
+    swarm.run(30)
+    places = swarm.poses()
+    swarm.run(5)
+    assert swarm.poses() == places
+    states = [robot.reports["navigation"] for robot in swarm.result().robots]
+    assert sorted(states) == ["arrived", *["no way"] * 5]
 
 
 def test_a_goal_that_moves_on_every_tick_is_followed_with_few_searches(monkeypatch):

@@ -1,6 +1,7 @@
 """Values as users' classes really hold them: in settings, saved state, rewards and rules."""
 
 import json
+import re
 import textwrap
 
 import pytest
@@ -131,7 +132,7 @@ def test_a_task_may_use_numpys_numbers(lab, tmp_path):
 
 def test_a_reward_that_is_no_number_names_its_place(lab):
     refused = command("run", lab(WORLD.format("None"), 'task: "own.py:T"'), status=1)
-    assert "own.py:20 returned None, which is no number" in refused.stderr
+    assert "own.py:20 returned None from collect, which is no number" in refused.stderr
 
 
 LEARNER = """
@@ -195,3 +196,21 @@ def test_mistaken_files_and_faults_are_refused(tmp_path):
     assert junk.read_text() == "hello"
     with pytest.raises(SwarmError, match="with no hierarchy there is no leader"):
         load("foraging", ["hierarchy=false", "faults=[{step: 1, do: kill}]"])
+
+
+@pytest.mark.parametrize("method", ["observe", "pose"])
+def test_a_world_that_returns_the_wrong_type_is_told_where(lab, method):
+    code = re.sub(rf"(def {method}\(.*?return) [^\n]*", r"\1 2.5", WORLD.format("1"), flags=re.S)
+    refused = command("run", lab(code, 'task: "own.py:T"'), status=1)
+    assert re.search(rf"own.py:\d+ returned 2.5 from {method}, ", refused.stderr)
+
+
+def test_a_value_that_cannot_travel_names_the_users_line(lab):
+    code = "class C(Controller):\n def step(self, robot): robot.publish('at', robot.position)"
+    result = Swarm(load(str(lab(code, 'controller: "own.py:C"')))).run(1)
+    assert re.match(r"own.py:\d+ raised TypeError: .*z.real", result.robots[0].failure)
+
+
+def test_a_key_outside_its_section_is_pointed_there():
+    with pytest.raises(SwarmError, match=r"did you mean radio\.loss\?"):
+        load("foraging", ["loss=0.5"])

@@ -21,7 +21,7 @@ from swarm_spi.motion.navigation.refuge import step_aside, to_refuge, way_out
 from swarm_spi.motion.navigation.swap import Swap, bound_deeper, would_shut_out
 from swarm_spi.motion.navigation.trip import PRECISION, PUSH_TOLL, Trip, crowded
 from swarm_spi.motion.planning.costs import CostGrid
-from swarm_spi.motion.planning.planner import Planner
+from swarm_spi.motion.planning.planner import TOLERANCE, Planner
 from swarm_spi.motion.separation.intent import ARRIVED, NO_WAY, Level, Priority
 from swarm_spi.motion.separation.occupants import Occupant
 from swarm_spi.motion.separation.regions import Region
@@ -75,6 +75,8 @@ class RightOfWay:
             if deeper := bound_deeper(here, trip, others, planner):
                 self.swap, self.is_busy = Swap(deeper.id, now, is_leaving=False), True
         lanes = lanes_above((own, self._robot), others, planner.radius)
+        if lanes and (rivals := _further_from(trip.goal, here, others, planner.radius)):
+            lanes = [lane for lane in lanes if lane.standing[0].robot not in rivals]
         if not (lanes or self.is_busy):
             return own
         was_aside = self.course is not None
@@ -200,6 +202,19 @@ class RightOfWay:
                 reach = min(planner.radius + other.radius, abs(place - here) - grid.side)
                 grid.add(place, reach, toll)
         return grid
+
+
+def _further_from(
+    goal: complex, here: complex, others: Sequence[Occupant], radius: float
+) -> set[int]:
+    """If the robot is at or beside its goal, those with the same goal that are further from it.
+
+    It does not make way for them, or they would all take turns at the goal for ever.
+    """
+    if (distance := abs(goal - here)) > 3 * radius:
+        return set()
+    rivals = (one for one in others if one.intent and abs(one.intent.goal - goal) < TOLERANCE)
+    return {one.id for one in rivals if abs(one.position - goal) > distance}
 
 
 def _leads_on(onward: Course, pusher: Lane, here: complex) -> bool:
