@@ -142,7 +142,7 @@ class FS(Learner):
 
     def act(self, goal: Conjunction = REWARD, barred: frozenset[int] = frozenset()) -> int:
         """The next action toward the goal. It is none of ``barred``, unless all of them are."""
-        theory, situation, random = self._theory(goal), self.experience.present, self.random
+        theory, situation, random = self._theory(goal), self.experience.present, self.random.random
         if goal != self._goal:
             self._habits.begin_attempt()
         forecasts, appeals = theory.weigh(rules := self._fitting[goal], situation)
@@ -150,9 +150,7 @@ class FS(Learner):
         if barred and (left := [action for action in allowed if action not in barred]):
             allowed = left
         self._habits.adjust(situation, appeals, allowed, max(forecasts), theory)
-        for action, dither in enumerate(theory.dither):
-            appeals[action] += dither * (random.random() - 0.5)
-        action = max(allowed, key=appeals.__getitem__)
+        action = max(allowed, key=lambda each: appeals[each] + theory.dither * random())
         self._goal, self._action = goal, action
         self._decision = _Decision(
             theory.explanation, theory.worth, rules, forecasts, allowed, self._context, action

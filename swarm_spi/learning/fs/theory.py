@@ -22,8 +22,8 @@ from swarm_spi.learning.fs.saving import SavedTheory
 #: Rules are induced again when the theory's age has grown by this share. That takes time in
 #: proportion to the rows, so it also waits a step for each beyond the first, up to its own age.
 GROWTH, FIRST_ROWS = 0.25, 50
-#: Routine sweeps cover this many rows of experience a step. Starting one costs as much as 500.
-ROWS_PER_STEP, SWEEP_OVERHEAD = 32, 500
+#: Routine sweeps wait this many times √(rows of experience) steps.
+SWEEP_WAIT = 2
 #: A young theory cannot see far (Jiang et al. 2015): 2 steps, and this many times √(steps seen).
 HORIZON = 0.22
 #: The hope for an action that is untried with some sensor value, as a share of the rewards' range,
@@ -39,8 +39,6 @@ FEW = 4
 #: Where all results vary, a loss is believed once its rule has this many times log(steps seen)
 #: cases, and its action this many times √(steps seen).
 RETRY = 2
-#: Irregular actions count as equal within this share of the rewards' range.
-DITHER = 0.003
 
 Amount = TypeVar("Amount", float, Floats)
 
@@ -55,8 +53,8 @@ class Theory:
         self.idle, self.scale = 0.0, 1.0
         actions = experience.actions
         self.trust: Floats = np.ones(actions)
-        #: For each action, the differences in worth that are left to chance.
-        self.dither = [1e-9] * actions
+        #: The differences in worth that are left to chance.
+        self.dither = 1e-9
         self.rules = RuleList(experience.vocabulary, [Premise(a, ()) for a in range(actions)])
         #: For each rule: its forecast, and how often its action met the goal.
         self.worth: Floats = np.zeros(actions)
@@ -95,7 +93,7 @@ class Theory:
             if experience.size:
                 experience.review()
                 self._induction = self._induce()
-        elif sweep or self._steps_unswept >= (experience.size + SWEEP_OVERHEAD) / ROWS_PER_STEP:
+        elif sweep or self._steps_unswept >= SWEEP_WAIT * experience.size**0.5:
             experience.take_in()
             if self.explanation:
                 self._sweep()
@@ -148,12 +146,10 @@ class Theory:
         else:
             interest, forecasts = experience.interest(situation).tolist(), list(map(worth, rules))
             hopes = map(self._hopes, interest, interest[len(rules) :], self.trust.tolist())
-        level = min(best := max(forecasts), self.idle)
-        is_usual = best > self.idle - self.scale
-        appeals = []
+        level, appeals = min(max(forecasts), self.idle), []
         for rule, forecast, (bonus, trust, margin) in zip(rules, forecasts, hopes, strict=True):
             appeal = forecast + bonus + self._benefit[rule]
-            if trust and is_usual and forecast < level + margin:
+            if trust and forecast < level + margin:
                 appeal += trust * (level + margin - forecast)
             appeals.append(appeal)
         return forecasts, appeals
@@ -192,8 +188,7 @@ class Theory:
         unknown = (
             experience.most == experience.least if self.goal == REWARD else not self.chance.any()
         )
-        aimless = unknown * (1 - experience.regularity.max())
-        self.dither = (self.scale * (DITHER * (1 - self.trust) + aimless + 1e-9)).tolist()
+        self.dither = self.scale * (unknown * (1 - float(experience.regularity.max())) + 1e-9)
 
     def _file(self, rows: Indices, firsts: Indices) -> None:
         """``firsts`` has the rules that fit before each row's step, and then those after it."""
@@ -216,8 +211,6 @@ class Theory:
         forecasts = self.worth.take(self._fits[1:, : len(after)]) * weight + own
         best = forecasts.max(axis=0)
         hoped = forecasts + bonus + beyond.take(after, axis=1)
-        # Optimism has no ground where even the best action is worth far less than the usual.
-        trust *= best > self.idle - self.scale
         hoped += trust * np.maximum(np.minimum(best, self.idle) + margin - forecasts, 0)
         most = hoped.max(axis=0)
         _, earned, sequel = self._outcomes()
@@ -284,10 +277,8 @@ class Theory:
         # Where nothing has ever varied there is none, however much the rules for a pair disagree.
         noise *= experience.variability.any()
         self._further[1] = experience.per_pair(noise[rules])
-        # This is James and Stein's shrinkage of the pair's own mean toward its rule. A pair that
-        # has never changed anything is the less noisy the more often it has been tried.
-        is_inert = experience.per_pair(experience.amounts[3]) == 1
-        evidence = experience.tries * np.where(is_inert, experience.tries, 1) * bias * bias
+        # This is James and Stein's shrinkage of the pair's own mean toward its rule.
+        evidence = experience.tries * bias * bias
         self._pairs[0] = np.minimum(1, (self._further[1] + 1e-300) / (evidence + 1e-300))
         self._pairs[1] = experience.per_pair(results) * (1 - self._pairs[0])
         # A loss in few cases may be bad luck. Until there are enough, it may as well be a gain.
