@@ -270,8 +270,9 @@ class Experience:
             moves, rewards = self._acceptors[action]
             # A robot may circle through a place that only looks familiar, or stand blocked.
             since = moves.compare(before, NOTHING if after == before else after, before, began)
-            occasion = -before if after == before else time
-            since = rewards.compare(before, reward or NOTHING, occasion, began) or since
+            if reward or before in rewards.expected:
+                occasion = -before if after == before else time
+                since = rewards.compare(before, reward or NOTHING, occasion, began) or since
             if since:
                 self._forget(action, since)
 

@@ -11,7 +11,7 @@ from swarm_spi.learning.fs.experience import Indices
 from swarm_spi.learning.fs.predicates import Conjunction, Contexts, Predicate, Vocabulary
 
 #: Long work pauses until the next step after about this many fields, which take a few ms.
-FIELDS_PER_STEP = 200_000
+FIELDS_PER_STEP = 100_000
 #: A rule's rank takes 16 bits.
 MOST_RULES = 2**16 - 1
 

@@ -19,10 +19,10 @@ from swarm_spi.learning.fs.predicates import REWARD, REWARDED, Conjunction
 from swarm_spi.learning.fs.rule_list import FIELDS_PER_STEP, Premise, RuleList
 from swarm_spi.learning.fs.saving import SavedTheory
 
-#: Rules are induced again when the theory's age has grown by this share. That takes time in
-#: proportion to the rows, so it also waits a step for each beyond the first, up to its own age.
-GROWTH, FIRST_ROWS = 0.25, 50
-#: Routine sweeps wait this many times √(rows of experience) steps.
+#: Rules are induced again when the theory's age has grown by a share between these two. The work
+#: is in proportion to the rows, so within those bounds it waits a step for each beyond the first.
+LEAST_GROWTH, MOST_GROWTH, FIRST_ROWS = 0.25, 2, 50
+#: Routine sweeps wait this many times √(rows of experience) steps, or half the theory's age.
 SWEEP_WAIT = 2
 #: A young theory cannot see far (Jiang et al. 2015): 2 steps, and this many times √(steps seen).
 HORIZON = 0.22
@@ -93,7 +93,7 @@ class Theory:
             if experience.size:
                 experience.review()
                 self._induction = self._induce()
-        elif sweep or self._steps_unswept >= SWEEP_WAIT * experience.size**0.5:
+        elif sweep or self._steps_unswept > min(SWEEP_WAIT * experience.size**0.5, self._age / 2):
             experience.take_in()
             if self.explanation:
                 self._sweep()
@@ -104,9 +104,9 @@ class Theory:
     def _schedule(self) -> None:
         """Set when rules are next induced."""
         experience, age = self._experience, self._age
-        wait = max(2, int(GROWTH * age), min(age, experience.size - FIRST_ROWS))
+        wait = max(2, int(LEAST_GROWTH * age), min(MOST_GROWTH * age, experience.size - FIRST_ROWS))
         self._due_age = age + min(wait, experience.capacity)
-        self._due_time = 3 * experience.time
+        self._due_time = (MOST_GROWTH + 1) * max(experience.time, FIRST_ROWS)
 
     def saved(self) -> SavedTheory | None:
         if not (words := self.explanation):
@@ -312,7 +312,7 @@ class Theory:
         (actions, situations), counts = experience.indices[:2, rows], experience.amounts[0, rows]
         met, results = self._outcomes()[0][rows], self._results[rows]
         weights = counts / np.sqrt(experience.tries[actions, situations])
-        if is_long := before.size > FIELDS_PER_STEP / 4:
+        if is_long := before.size > FIELDS_PER_STEP / 5:
             yield
         rules = yield from induce(
             experience.vocabulary, Cases(before, actions, results, weights), self._critical
