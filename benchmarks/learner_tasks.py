@@ -13,7 +13,7 @@ from swarm_spi.learning import Range
 from swarm_spi.tasks import Battery, Foraging, Nest, Pills
 from swarm_spi.tasks.environments import play, sizes
 from swarm_spi.tasks.foraging import ForagingWorld
-from swarm_spi.tasks.grid import FORWARD
+from swarm_spi.tasks.grid import FORWARD, LEFT, RIGHT
 
 
 class Shuffled:
@@ -126,6 +126,36 @@ class CompassWorld(ForagingWorld):
         super().act(robot, FORWARD)
 
 
+class Swapped(Foraging):
+    """Left and right change places after each robot's 500th step."""
+
+    def world(self, starts, seed):
+        return SwappedWorld(self, starts, seed)
+
+
+class SwappedWorld(ForagingWorld):
+    actions_taken = 0
+
+    def act(self, robot, action):
+        self.actions_taken += 1
+        if self.actions_taken > 500 * len(self.headings):
+            action = {LEFT: RIGHT, RIGHT: LEFT}.get(action, action)
+        super().act(robot, action)
+
+
+class Gamble(gymnasium.Env):
+    """A bet brings 5 or −1 at even odds, and declining it brings nothing."""
+
+    observation_space, action_space = gymnasium.spaces.Discrete(1), gymnasium.spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        return 0, action * int(self.np_random.choice((5, -1))), True, False, {}
+
+
 def decoded_taxi():
     taxi = gymnasium.make("Taxi-v4")
     return gymnasium.wrappers.TransformObservation(
@@ -169,6 +199,9 @@ TUNED = {
     "compass": Robots(Compass(), 10, 2000),
     "nest": Robots(Nest(), 6, 4000, share=True, first=3000),
     "battery": Robots(Battery(), 4, 4000, share=True),
+    "crowded": Robots(Foraging(size=(10, 8), food=8, exclusive=True), 5, 1000),
+    "swapped": Robots(Swapped(), 10, 1000, first=700),
+    "gamble": Episodes(Gamble, 1000),
     "CliffWalking": Episodes(partial(gymnasium.make, "CliffWalking-v1", 200), 5000),
     "Taxi": Episodes(partial(gymnasium.make, "Taxi-v4"), 20_000),
     "Taxi-decoded": Episodes(decoded_taxi, 20_000),
@@ -179,7 +212,7 @@ TUNED = {
     "LavaGapS7": Episodes(partial(minigrid, "LavaGapS7"), 15_000),
     "Unlock": Episodes(partial(minigrid, "Unlock"), 20_000),
 }
-#: These were first run after that.
+#: Nothing was chosen on these.
 UNSEEN = {
     "CartPole": Episodes(partial(gymnasium.make, "CartPole-v1"), 20_000),
     "Blackjack": Episodes(partial(gymnasium.make, "Blackjack-v1"), 20_000),
@@ -187,5 +220,8 @@ UNSEEN = {
     "MountainCar": Episodes(partial(gymnasium.make, "MountainCar-v0"), 20_000),
     "Acrobot": Episodes(partial(gymnasium.make, "Acrobot-v1"), 10_000),
     "DynamicObstacles": Episodes(partial(minigrid, "Dynamic-Obstacles-6x6"), 10_000),
+    "DistShift": Episodes(partial(minigrid, "DistShift1"), 10_000),
+    "KeyCorridor": Episodes(partial(minigrid, "KeyCorridorS3R1"), 20_000),
+    "SlipperyCliff": Episodes(partial(gymnasium.make, "CliffWalkingSlippery-v1", 200), 20_000),
 }
 TASKS = TUNED | UNSEEN

@@ -7,7 +7,7 @@ now. An *attempt* lasts from one success, or the start of an episode, to the nex
 from collections.abc import Sequence
 
 from swarm_spi.learning.fs.experience import Experience
-from swarm_spi.learning.fs.theory import Theory
+from swarm_spi.learning.fs.theory import FEW, Theory
 
 #: What is left of a situation's worth on coming back to it within an attempt.
 RETURN = 0.8
@@ -23,7 +23,7 @@ class Habits:
     def __init__(self, experience: Experience) -> None:
         self._experience, actions = experience, range(experience.actions)
         #: For each action and the next: how often they followed, and how often the second undid.
-        self._sequels = [[[1, 0] for _ in actions] for _ in actions]
+        self._sequels = [[[FEW, 0] for _ in actions] for _ in actions]
         #: The square of that rate, which is small unless the second action is the first's inverse.
         self._undoes = [[0.0 for _ in actions] for _ in actions]
         #: The last situation and action, and whether that step was a move and nothing more.
@@ -33,7 +33,7 @@ class Habits:
         self._results: dict[int, dict[int, tuple[int, int]]] = {}
         self._worth: dict[int, float] = {}
         #: Steps in a row that changed nothing, and how many it takes to try something else.
-        self._still, self._patience = 0, 4
+        self._still, self._patience = 0, FEW
         #: The steps of this attempt.
         self._steps = 0
 

@@ -25,7 +25,7 @@ LEAST_GROWTH, MOST_GROWTH, FIRST_ROWS = 0.25, 2, 50
 #: Routine sweeps wait this many times √(rows of experience) steps, or half the theory's age.
 SWEEP_WAIT = 2
 #: A young theory cannot see far (Jiang et al. 2015): 2 steps, and this many times √(steps seen).
-HORIZON = 0.22
+HORIZON = 0.14
 #: The hope for an action that is untried with some sensor value, as a share of the rewards' range,
 #: times √(steps that the theory sees ahead).
 NOVELTY = 0.1

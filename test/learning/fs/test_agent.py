@@ -254,7 +254,7 @@ class TestOtherGoals:
         for place in "ahead", "left", "ahead_left":
             learner.sense(view(**{place: FOOD}), 0)
             forecasts.append(learner.forecast(goal))
-        assert forecasts == pytest.approx([1, 0.92, 0.85], rel=0.05)
+        assert forecasts == pytest.approx([1, 0.88, 0.77], rel=0.05)
 
     def test_it_pursues_a_goal_that_was_never_rewarded(self, learner):
         goal = learner.vocabulary.parse("wall behind")
