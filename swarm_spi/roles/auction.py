@@ -63,6 +63,9 @@ class Auction:
             holder = records.live(role)
             if role not in held and (not holder or holder.load):
                 gain = (holder.load if holder else VACANT) - self.load(role, held, requests)
+                # A holder that has yet to find its goal yields to a robot that has come upon it.
+                if holder and not (holder.site or self._tree.branches[role] or role == ROOT):
+                    gain -= not self._worker.meets(role)
                 if gain > 0:
                     gains[role] = bool(requests.needed >> role & 1), gain
         if not gains:

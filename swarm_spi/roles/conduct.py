@@ -145,10 +145,10 @@ class Conduct:
         spacing = reach * (relays.STILL_SPACING if is_open else relays.SPACING)
         most = spare // 2 if is_open else spare
         if root.robot == self._robot:
+            if is_open and not most:
+                return None
             is_near = all(abs(place - self._place) <= spacing for place in places)
-            post = (
-                None if is_open and not most else self._place if is_near else relays.centre(places)
-            )
+            post: complex | None = self._place if is_near else relays.centre(places)
         else:
             free = relays.posts(root.place, places, spacing)[: max(most - 1, 0)]
             spares = {i: complex(m.x, m.y) for i, m in self._neighbours if m.spare}
@@ -169,6 +169,9 @@ class Conduct:
             # To reach a goal that another robot keeps would only get in that one's way.
             intruding = self._worker.risks(holder.requests.kept, tree.above[goal])
             return self._act(goal, self._barred(tree.above[goal]) | intruding)
+        if root and (goal := self._unfound()) is not None:
+            self.occupation = HELPING
+            return self._search(goal, tree.above[goal])
         if root and root.attempt:
             self.occupation = SPARE
             # Standing on a leaf's goal would take its holder's place, and mislead the superior.
@@ -181,6 +184,13 @@ class Conduct:
             return self._act(ROOT, frozenset())
         self.occupation = SEEKING
         return self._act(ROOT, frozenset(self._worker.risks(tree.below[ROOT], 1 << ROOT)))
+
+    def _unfound(self) -> int | None:
+        """A leaf in some attempt whose goal no holder has reached yet."""
+        holder = self._holder
+        leaves = (role for role in holder.requests.to if not holder.tree.branches[role])
+        unfound = [r.role for r in map(holder.records.live, leaves) if r and not r.site]
+        return unfound[self._robot % len(unfound)] if unfound else None
 
     def _needs_others(self) -> bool:
         """Whether the root has gone on from acting alone to plans with sub-goals."""
@@ -195,7 +205,8 @@ class Conduct:
 
     def _search(self, goal: int, allowed: RoleSet) -> int:
         """Pursue a leaf's goal and, if that leads nowhere, look for it in another place."""
-        record, stride = self._holder.records.last(goal), self._motion.stride
+        self.goal, stride = goal, self._motion.stride
+        record = self._holder.records.last(goal)
         site = complex(*record.site) if record and record.site else None
         if stride and (place := self._detour.place(goal, site, self._place, stride)) is not None:
             action = self._motion.toward(self._pose, place, self._barred(allowed))

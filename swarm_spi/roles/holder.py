@@ -154,9 +154,11 @@ class RoleHolder:
     def _record(self, duty: Leaf | FunctionalSystem, place: complex) -> RoleRecord:
         role, claim, worker = duty.role, self._claims[duty.role], self._worker
         load = self._auction.load(role, self.held, self.requests)
+        last = self.records.last(role)
+        site = (place.real, place.imag) if worker.meets(role) else last.site if last else ()
         if isinstance(duty, Leaf):
-            load += duty.failures >= MOST_FAILURES or not worker.is_working
-        forecast, last = duty.forecast(), self.records.last(role)
+            load += (not site) + (duty.failures >= MOST_FAILURES or not worker.is_working)
+        forecast = duty.forecast()
         return RoleRecord(
             role,
             self._member.id,
@@ -172,5 +174,5 @@ class RoleHolder:
             duty.result,
             role != ROOT and worker.meets(self._superiors[role]),
             None if isinstance(duty, Leaf) else duty.attempt,
-            (place.real, place.imag) if worker.meets(role) else last.site if last else (),
+            site,
         )

@@ -64,10 +64,10 @@ class MotionModel:
             return untried[0]
         if not (stride := self.stride):
             return None
-        # The target may have been barred or blocked before, but is worth another try.
-        self._blocked = {at: n for at, n in self._blocked.items() if abs(at - target) > stride / 2}
         for action in barred:
-            self._block(pose, action)
+            # The target itself may be allowed by the time that the robot is next there.
+            if (place := self.outcome(pose, action)) is None or abs(place - target) > stride / 2:
+                self._block(pose, action)
         order, seen = count(), set()
         nearest, choice = abs(_place(pose) - target) - stride / 4, None
         queue: list[tuple[float, int, int, Pose, int | None]] = [(0.0, next(order), 0, pose, None)]
