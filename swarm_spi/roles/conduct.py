@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from swarm_spi.geometry import Pose
 from swarm_spi.maps import Map
@@ -150,7 +151,7 @@ class Conduct:
             is_near = all(abs(place - self._place) <= spacing for place in places)
             post: complex | None = self._place if is_near else relays.centre(places)
         else:
-            free = relays.posts(root.place, places, spacing)[: max(most - 1, 0)]
+            free = islice(relays.posts(root.place, places, spacing), max(most - 1, 0))
             spares = {i: complex(m.x, m.y) for i, m in self._neighbours if m.spare}
             spares.pop(root.robot, None)
             near = [post for post in free if abs(post - self._place) <= reach]

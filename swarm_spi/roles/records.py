@@ -14,6 +14,12 @@ from swarm_spi.roles.tree import RoleTree
 
 #: A record goes no further, so that one from a dead holder cannot circle a ring for ever.
 MOST_HOPS = 255
+FURTHEST = 1e9
+
+
+def is_place(*coordinates: float) -> bool:
+    """Whether they are numbers that any map could have, and so are safe to calculate with."""
+    return all(abs(coordinate) < FURTHEST for coordinate in coordinates)
 
 
 @dataclass(slots=True)
@@ -73,7 +79,7 @@ class RoleRecords:
         attempt = record.attempt
         return (
             record.role < len(self._tree)
-            and math.isfinite(record.x + record.y + sum(record.site))
+            and is_place(record.x, record.y, *record.site)
             and len(record.site) in (0, 2)
             and 0 <= record.forecast <= 1
             and (

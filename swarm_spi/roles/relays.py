@@ -1,7 +1,7 @@
 """The geometry of staying connected: where relays should stand, and which moves break a link."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -21,13 +21,11 @@ def centre(places: Sequence[complex]) -> complex:
     return complex(min(xs) + max(xs), min(ys) + max(ys)) / 2
 
 
-def posts(hub: complex, workers: Sequence[complex], spacing: float) -> list[complex]:
+def posts(hub: complex, workers: Sequence[complex], spacing: float) -> Iterator[complex]:
     """Places for relays between the hub and each worker, those for the farthest worker first."""
-    found = []
     for worker in sorted(workers, key=lambda place: -abs(place - hub)):
         links = math.ceil(abs(worker - hub) / spacing)
-        found += [hub + (worker - hub) * link / links for link in range(1, links)]
-    return found
+        yield from (hub + (worker - hub) * link / links for link in range(1, links))
 
 
 def post_of(robot: int, spares: Mapping[int, complex], free: Sequence[complex]) -> complex | None:

@@ -19,8 +19,9 @@ class Request(NamedTuple):
 class Requests:
     def __init__(self, tree: RoleTree, attempts: Mapping[int, Attempt]) -> None:
         """``attempts`` has the latest one that is known of each superior."""
-        #: By the role whose holder is to carry it out, and then the roles that a plan needs.
+        #: Each request, by the role whose holder is to carry it out.
         self.to: dict[int, Request] = {}
+        #: The roles that some plan needs.
         self.needed: RoleSet = 0
         #: The goals that nobody may reach unless asked to.
         self.reserved: RoleSet = 0

@@ -5,7 +5,6 @@ Each role has a holder, whose record every robot passes on. Requests go down in 
 superiors, and forecasts and results come up in those of their subordinates.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from swarm_spi.roles.leaf import Leaf
 from swarm_spi.roles.messages import MOST_RECORDS, RoleState, Tally
 from swarm_spi.roles.motion_model import MotionModel
 from swarm_spi.roles.plans import Plans
+from swarm_spi.roles.records import is_place
 from swarm_spi.roles.skills import Skills
 from swarm_spi.roles.status import ASKED, FAILED, HOLDING, IDLE, REACHED, READY, HeldRole
 from swarm_spi.roles.system import FunctionalSystem
@@ -91,7 +91,7 @@ class Roles(Service[RoleState]):
         if message.signature != holder.tree.signature:
             self._mismatched_sender, self._mismatched_at = sender, self._neighbours.now
             return
-        if not (self._neighbours.is_mutual(sender) and math.isfinite(message.x + message.y)):
+        if not (self._neighbours.is_mutual(sender) and is_place(message.x, message.y)):
             return
         self._neighbours.keep(sender, message)
         for record, hops in zip(message.records, message.hops, strict=False):
