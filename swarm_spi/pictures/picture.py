@@ -70,6 +70,8 @@ class Illustrator:
         self._outline = beside._replace(height=outline)
         below = beside._replace(top=heading + outline, height=pane - outline)
         self._tree = TreeView(below) if has_tree else None
+        if arena and arena.map:
+            left, bottom, right, top = arena.map.bounds
         self._extent = f"{right - left:.3g} × {top - bottom:.3g} m"
 
         self._legend = _lines(list(self._entries(run)))
