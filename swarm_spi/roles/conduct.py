@@ -15,7 +15,8 @@ from swarm_spi.roles.holder import CARRY_ON_STEPS, RoleHolder
 from swarm_spi.roles.leaf import Leaf
 from swarm_spi.roles.messages import Plan, RoleState
 from swarm_spi.roles.motion_model import MotionModel
-from swarm_spi.roles.plans import DELAY_STEPS, is_proven
+from swarm_spi.roles.plan_kinds import DELAY_STEPS
+from swarm_spi.roles.plans import is_proven
 from swarm_spi.roles.system import FunctionalSystem
 from swarm_spi.roles.tree import ROOT, RoleSet
 from swarm_spi.roles.worker import Worker

@@ -8,7 +8,7 @@ import cmath
 import math
 import random
 
-from swarm_spi.roles.plans import SEARCH_STEPS
+from swarm_spi.roles.plan_kinds import SEARCH_STEPS
 from swarm_spi.roles.worker import Patience, Worker
 
 #: A robot whose forecast has not risen for this many steps has nothing in view that leads on.

@@ -10,7 +10,8 @@ from swarm_spi.roles.auction import Auction, Claim
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.leaf import Leaf
 from swarm_spi.roles.messages import Appointments, Attempt, RoleRecord
-from swarm_spi.roles.plans import SEARCH_STEPS, Plans
+from swarm_spi.roles.plan_kinds import SEARCH_STEPS
+from swarm_spi.roles.plans import Plans
 from swarm_spi.roles.records import RoleRecords
 from swarm_spi.roles.requests import Request, Requests
 from swarm_spi.roles.system import FunctionalSystem

@@ -1,6 +1,6 @@
 """A role with no subordinates, on the robot that holds it."""
 
-from swarm_spi.roles.plans import SEARCH_STEPS
+from swarm_spi.roles.plan_kinds import SEARCH_STEPS
 from swarm_spi.roles.requests import Request
 from swarm_spi.roles.worker import Patience, Worker
 

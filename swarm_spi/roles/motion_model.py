@@ -18,6 +18,8 @@ STILL = 0.1
 BLOCKED_ACTIONS = 20
 #: A search looks at no more poses than this, and heads for the nearest that it has found.
 MOST_POSES = 200
+#: An action that has not moved the robot from this many poses is taken never to.
+MOST_TRIES = 4
 
 
 class MotionModel:
@@ -26,6 +28,8 @@ class MotionModel:
         #: What each action does when it is not blocked, in the robot's frame.
         self._steps: dict[int, Pose] = {}
         self._tries = [0] * actions
+        #: The actions that have had no effect from the present pose.
+        self._idle: set[int] = set()
         self._taken: tuple[int, Pose] | None = None
         #: The places to avoid, each with the count of actions until which that holds.
         self._blocked: dict[complex, int] = {}
@@ -49,8 +53,11 @@ class MotionModel:
         step, known = between(start, pose), self._steps.get(action)
         if known and length(step) < length(known) / 2 and length(known) > STILL:
             self._block(start, action)
+            self._idle.add(action)
         elif length(step) > STILL or abs(step.yaw) > STILL:
-            self._steps[action] = step
+            self._steps[action], self._idle = step, set()
+        else:
+            self._idle.add(action)
 
     def outcome(self, pose: Pose, action: int) -> complex | None:
         """Where the action leads, if it is known to lead elsewhere."""
@@ -60,8 +67,10 @@ class MotionModel:
     def toward(self, pose: Pose, target: complex, barred: Collection[int]) -> int | None:
         """The first action on the way to the target, or None if the robot can get no nearer."""
         allowed = [action for action in self._actions if action not in barred]
-        if untried := [action for action in allowed if not self._tries[action]]:
-            return untried[0]
+        # An action that has not moved the robot may have been blocked, so it gets a few tries.
+        unknown = [a for a in allowed if a not in self._steps and self._tries[a] < MOST_TRIES]
+        if unknown and (fresh := [a for a in (*unknown, *allowed) if a not in self._idle]):
+            return fresh[0]
         if not (stride := self.stride):
             return None
         for action in barred:

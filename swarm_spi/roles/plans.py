@@ -7,14 +7,23 @@ the one with more hits replaces the other.
 
 import math
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from itertools import combinations, islice, permutations, product
+from itertools import islice, permutations
 from typing import Any
 
 from swarm_spi.learning import Rule
 from swarm_spi.roles.messages import MOST_TALLIES, Plan, Tally
+from swarm_spi.roles.plan_kinds import (
+    FALSE_MISS,
+    SEARCH_STEPS,
+    is_possible,
+    kinds,
+    manner,
+    search_worth,
+    sharings,
+    without,
+)
 from swarm_spi.roles.tree import MOST_SUBORDINATES, RoleTree
 from swarm_spi.settings.schema import build
 
@@ -24,21 +33,11 @@ DISCOUNT = 0.9
 NEAR_BEST_PROMISE = 0.95
 #: A plan that has worked is followed while it promises this much. Below that, the search goes on.
 LEAST_PROMISE = 0.25
-#: The chance that the right plan fails a trial, as when a robot presses something by accident.
-FALSE_MISS = 0.25
 #: At most this many plans are compared, which bounds the cost of a choice.
 MOST_CHOICES = 24
 #: This many misses in a row halve a plan's promise, however well it did before.
 MISSES_TO_HALVE = 4
 MOST_TRIALS = 2**32 - 1
-#: Robots give up a goal after this many steps without progress.
-SEARCH_STEPS = 30
-#: The same for a superior that tries without subordinates, or whose plan has worked before.
-ALONE_STEPS = 10
-#: A goal and the result that led to it are sensed by different robots, this many steps apart.
-DELAY_STEPS = 2
-#: The steps that the free robots get in the first trials of a plan that keeps goals.
-SHORT_TRIALS = (DELAY_STEPS, 8)
 
 
 def promise(tally: Tally) -> float:
@@ -49,61 +48,6 @@ def promise(tally: Tally) -> float:
 
 def is_proven(tally: Tally) -> bool:
     return tally.hits > 0 and promise(tally) >= LEAST_PROMISE
-
-
-def plan_of(steps: Sequence[tuple[int, Hashable]]) -> Plan:
-    """The plan that was followed if these sub-goals were reached in turn, each by that robot."""
-    robots = [robot for _, robot in steps]
-    doers = tuple(map(robots.index, robots)) if len(set(robots)) < len(robots) else ()
-    return Plan(tuple(subgoal for subgoal, _ in steps), doers)
-
-
-@lru_cache(maxsize=4096)
-def is_possible(plan: Plan, branches: tuple[int, ...]) -> bool:
-    if len(set(plan) & set(branches)) != len(plan):
-        return False
-    return not plan.doers or (not plan.together and plan.doers in _sharings(len(plan)))
-
-
-@cache
-def _sharings(steps: int) -> list[tuple[int, ...]]:
-    """Every way in which some robots can do several of that many steps."""
-    firsts = product(*(range(step + 1) for step in range(steps)))
-    return [d for d in firsts if len(set(d)) < steps and all(d[first] == first for first in d)]
-
-
-def last_steps(tally: Tally) -> int:
-    """How many steps the robots have for the goal itself, once the plan's sub-goals are reached.
-
-    Where that is the main part of a plan, the first trials are short, and each lasts longer.
-    """
-    plan = tally.plan
-    if plan and not plan.together:
-        return DELAY_STEPS
-    if tally.hits:
-        return ALONE_STEPS if plan else min(DELAY_STEPS * (1 + tally.hits), ALONE_STEPS)
-    lengths = (*SHORT_TRIALS, SEARCH_STEPS) if plan else (DELAY_STEPS, ALONE_STEPS)
-    return lengths[min(tally.misses, len(lengths) - 1)]
-
-
-def _worth(tally: Tally, branches: int) -> float:
-    """The logarithm of the chance that it is the right plan, per step of trying it.
-
-    Each kind of plan is as likely as another, and asking all subordinates together is a kind of
-    its own. Robots that stand ready take a step each, and one that does a second step has to find
-    its way. A trial that was cut short does not count.
-    """
-    plan, misses, effort = tally.plan, tally.misses, last_steps(tally)
-    if plan.together:
-        if len(plan) < branches:
-            # The robots have to leave the goals again, which takes as long as reaching them.
-            effort = (2**branches - 2) * (2 * branches + effort)
-        misses = misses if tally.hits else max(misses - len(SHORT_TRIALS), 0)
-    elif plan.doers:
-        effort = math.perm(branches, len(plan)) * len(_sharings(len(plan))) * SEARCH_STEPS
-    else:
-        effort = math.perm(branches, len(plan)) * (max(len(plan), 1) + effort)
-    return math.log((1 + tally.hits) / effort) + misses * math.log(FALSE_MISS)
 
 
 class Plans:
@@ -165,13 +109,15 @@ class Plans:
         def worth(tally: Tally) -> float:
             if tally.plan.subgoals in orders and not tally.plan.together:
                 return tally.misses * math.log(FALSE_MISS)
-            return _worth(tally, branches)
+            return search_worth(tally, branches)
 
-        kinds = [
-            *((Plan(order, doers) for doers in _sharings(len(order))) for order in orders[:1]),
-            *self._kinds(role, robots, sharing),
+        groups = [
+            *((Plan(order, doers) for doers in sharings(len(order))) for order in orders[:1]),
+            *kinds(self.tree, role, robots, sharing),
         ]
-        untried = (t for kind in kinds for t in islice(self._new(role, kind, robots), MOST_CHOICES))
+        untried = (
+            t for kind in groups for t in islice(self._new(role, kind, robots), MOST_CHOICES)
+        )
         return _near_best({tally: worth(tally) for tally in (*tried, *untried)})
 
     def challengers(self, proven: Tally, robots: int = MOST_SUBORDINATES) -> list[Tally]:
@@ -184,10 +130,11 @@ class Plans:
         """
         role, plan = proven.role, proven.plan
         hits = proven.hits / (SEARCH_STEPS if plan.together else 1)
-        shorter = (self.tally(role, _without(plan, step)) for step in range(len(plan)))
+        shorter = (self.tally(role, without(plan, step)) for step in range(len(plan)))
         if due := [tally for tally in shorter if tally.misses <= math.log(hits, 4)]:
             return due
-        orders = (Plan(p) for n in range(MOST_SUBORDINATES + 1) for p in self._orders(role, n))
+        branches = self.tree.branches[role]
+        orders = (Plan(p) for n in range(len(branches) + 1) for p in permutations(branches, n))
         tried = [t for t in self.tried(role) if self.robots_for(t.plan) <= robots]
         others = (t for t in tried if not (t.plan.doers or t.plan.together))
         least = min([*islice(self._new(role, orders, robots), 1), *others], key=lambda t: t.trials)
@@ -203,7 +150,7 @@ class Plans:
         goals = self.tree.goals
         subgoals = tuple(goals[branch] for branch in tally.plan)
         chance = tally.hits / max(tally.trials, 1)
-        return Rule((), subgoals, _manner(tally.plan), goals[tally.role], chance, tally.trials)
+        return Rule((), subgoals, manner(tally.plan), goals[tally.role], chance, tally.trials)
 
     def state(self) -> dict[str, Any]:
         tree = self.tree
@@ -235,21 +182,6 @@ class Plans:
                 plan = Plan(tuple(numbers[n] for n in tally.plan), tally.doers, tally.together)
                 self.merge(Tally(tally.hits, tally.trials, tally.misses, numbers[tally.role], plan))
 
-    def _orders(self, role: int, steps: int) -> Iterator[tuple[int, ...]]:
-        return permutations(self.tree.branches[role], steps)
-
-    def _kinds(self, role: int, robots: int, sharing: bool) -> Iterator[Iterable[Plan]]:
-        """The role's plans, in groups of equal effort."""
-        branches = self.tree.branches[role]
-        leaves = [branch for branch in branches if not self.tree.branches[branch]]
-        longest = min(len(branches), robots + len(branches) - len(leaves))
-        for steps in range(longest + 1):
-            yield map(Plan, self._orders(role, steps))
-        sets = (subset for n in range(longest, 0, -1) for subset in combinations(branches, n))
-        yield (Plan(subset, together=True) for subset in sets)
-        for steps in range(2, len(leaves) + 1) if sharing else ():
-            yield _shared_plans(leaves, steps, robots)
-
     def _new(self, role: int, plans: Iterable[Plan], robots: int) -> Iterator[Tally]:
         """Of the plans, those that are untried and that this many robots can follow."""
         untried = (plan for plan in plans if (role, plan) not in self._tallies)
@@ -264,35 +196,10 @@ class Plans:
         )
 
 
-def _shared_plans(leaves: Sequence[int], steps: int, robots: int) -> Iterator[Plan]:
-    for doers in _sharings(steps):
-        if len(set(doers)) <= robots:
-            yield from (Plan(order, doers) for order in permutations(leaves, steps))
-
-
 def _near_best(logarithms: Mapping[Tally, float]) -> list[Tally]:
     ranked = sorted(logarithms, key=logarithms.__getitem__, reverse=True)[:MOST_CHOICES]
     bar = logarithms[ranked[0]] + math.log(NEAR_BEST_PROMISE)
     return [tally for tally in ranked if logarithms[tally] >= bar]
-
-
-def _without(plan: Plan, left_out: int) -> Plan:
-    rest = plan_of([(goal, plan.doer(step)) for step, goal in enumerate(plan) if step != left_out])
-    return replace(rest, together=plan.together and bool(rest))
-
-
-def _manner(plan: Plan) -> tuple[str, ...]:
-    """How a plan is carried out, unless it is by different robots in turn."""
-    if plan.together:
-        return ("kept while the others work",)
-    if len(set(plan.doers)) == 1:
-        return ("by one robot",)
-    groups = (
-        [str(step) for step, doer in enumerate(plan.doers, 1) if doer == first]
-        for first in sorted(set(plan.doers))
-    )
-    shared = tuple(f"steps {' and '.join(g)} by one robot" for g in groups if len(g) > 1)
-    return shared if plan else ("act alone",)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from swarm_spi.comms.neighbours import NeighbourTable
 from swarm_spi.roles.messages import RoleRecord
-from swarm_spi.roles.plans import is_possible
+from swarm_spi.roles.plan_kinds import is_possible
 from swarm_spi.roles.tree import RoleTree
 
 #: A record goes no further, so that one from a dead holder cannot circle a ring for ever.

@@ -12,15 +12,8 @@ from swarm_spi.common.text import counted
 from swarm_spi.roles.auction import BODY_LOAD
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.messages import Attempt, Plan, RoleRecord, Tally
-from swarm_spi.roles.plans import (
-    DELAY_STEPS,
-    SEARCH_STEPS,
-    Plans,
-    is_proven,
-    last_steps,
-    plan_of,
-    promise,
-)
+from swarm_spi.roles.plan_kinds import DELAY_STEPS, SEARCH_STEPS, last_steps, plan_of
+from swarm_spi.roles.plans import Plans, is_proven, promise
 from swarm_spi.roles.records import RoleRecords
 from swarm_spi.roles.requests import Request
 from swarm_spi.roles.tree import ROOT

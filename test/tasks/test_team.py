@@ -3,7 +3,7 @@ from support.saving import save
 
 from swarm_spi.common.errors import SwarmError
 from swarm_spi.learning import storage
-from swarm_spi.roles.rules import saved_rules
+from swarm_spi.roles.rules import IN_TURN, saved_rules
 from swarm_spi.scenario import load
 from swarm_spi.sim.swarm import Swarm
 from swarm_spi.tasks.team import COLOURS, Team
@@ -76,6 +76,9 @@ def test_roles_find_the_order_keep_it_and_far_outdo_lone_learners(tmp_path):
     found, *others = saved_rules(path, storage.read(path))
     assert found.subgoals == tuple(f"{colour} pressed" for colour in Team().order(0))
     assert {rule.goal for rule in others} > set(found.subgoals)
+    red = [(*rule.conditions, *rule.actions) for rule in others if rule.goal == IN_TURN]
+    assert ("red ahead", "not yet asked for red pressed", "wait") in red
+    assert ("red ahead", "red pressed is another's", "not forward") in red
     assert found.subgoals == swarm.host.robots[1].rules()[0].subgoals
     assert earned("steps=300", load_from=tmp_path)[0] >= 16
 
