@@ -172,7 +172,7 @@ def controller_cost(name: str, robots: int, seconds: int) -> float:
     swarm = Swarm(scenario_of(name, robots, seconds))
     spent = cpu(swarm.run)
     assert not any(robot.failure for robot in swarm.host.robots.values())
-    return spent / robots / seconds
+    return spent / len(swarm.host.robots) / seconds
 
 
 def controllers(options: Options) -> Rows:
@@ -268,16 +268,18 @@ def outputs(_: Options) -> Rows:
     """CPU of the command on a flock, start-up included: 10 robots for 60 s, and 100 for 20 s."""
     for robots, seconds in (10, 60), (100, 20):
         Path(f"{robots}.yaml").write_text(yaml.safe_dump(driving("flock", robots, seconds)))
-    sweep = "--vary", "radio.loss=0,0.3", "--seeds", "2"
     for label, (verb, *words) in {
         "run": ["run"],
         "run --trace": ["run", "--trace", "trace.csv"],
         "run --record": ["run", "--record", "flock.mcap"],
         "run --movie": ["run", "--movie", "flock.gif"],
-        "compare, four runs": ["compare", *sweep],
     }.items():
         spent = (command_cpu(verb, f"{robots}.yaml", *words) for robots in (10, 100))
         yield label, ", ".join(f"{seconds:.1f} s" for seconds in spent)
+    # Its workers are not this process's children, so only the clock shows what they take.
+    sweep = "--vary", "radio.loss=0,0.3", "--seeds", "2"
+    spent = (wall("compare", f"{robots}.yaml", *sweep) for robots in (10, 100))
+    yield "compare, four runs, in wall time", ", ".join(f"{seconds:.1f} s" for seconds in spent)
 
 
 def ros(_: Options) -> Rows:

@@ -113,11 +113,14 @@ LEARNING = {
     "q": ("foraging", ["learner=q"]),
     "chains": ("depots", []),
     "roles": ("team", []),
+    "auto": ("team", ["roles=auto"]),
 }
-NAMES = [*DRIVING, *LEARNING]
+NAMES = [*DRIVING, *LEARNING, "rescue"]
 
 
 def scenario_of(name, robots, seconds):
+    if name == "rescue":  # Its building has one size, and room for a quarter as many.
+        return load(name, [f"seed={SEED}", f"duration={seconds}", f"robots={max(4, robots // 4)}"])
     if name in LEARNING:
         return learning(name, robots, seconds)
     return parse(driving(name, robots, seconds))
