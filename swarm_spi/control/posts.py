@@ -37,6 +37,9 @@ class Posts:
         #: Robots that hold their posts have the same number if such robots connect them.
         self.groups: dict[int, int] = {}
         self.places: list[complex] = []
+        # A robot that is on its way needs neither, so each is worked out when it is first used.
+        self._parts: list[int] | None = None
+        self._watchers: Counter[complex] | None = None
         self._first_seen: dict[tuple[int, Post], float] = {}
 
     def publish(self, robot: RobotView, place: complex, *, is_held: bool) -> None:
@@ -54,18 +57,21 @@ class Posts:
         self._link = longest_link(robot)
         self.groups = dict(zip(held, _groups(list(held.values()), self._link), strict=True))
         self.places = [_place(post) for _, post in posts]
-        self._parts = _groups(self.places, self._link)
-        self._watchers = Counter(
-            chain(*(patches_in_sight(robot.floor, p, reach) for p in self.places))
-        )
+        self._parts = self._watchers = None
 
     def worth(self, place: complex) -> float:
         """Square metres in sight of it, divided by eight for each other robot that sees them."""
-        patches = patches_in_sight(self._floor, place, self._reach)
-        return patch_area(self._reach) * sum(8.0 ** -self._watchers[patch] for patch in patches)
+        floor, reach, watchers = self._floor, self._reach, self._watchers
+        if watchers is None:
+            watched = (patches_in_sight(floor, other, reach) for other in self.places)
+            watchers = self._watchers = Counter(chain(*watched))
+        counts = [watchers.get(patch, 0) for patch in patches_in_sight(floor, place, reach)]
+        return patch_area(reach) * sum([8.0**-count for count in counts])
 
     def joins(self, place: complex) -> set[int]:
         """The connected parts of the others' posts to which a robot there would have a link."""
+        if self._parts is None:
+            self._parts = _groups(self.places, self._link)
         pairs = zip(self._parts, self.places, strict=True)
         return {part for part, other in pairs if abs(other - place) < self._link}
 
