@@ -63,7 +63,7 @@ def test_killing_ros2_launch_leaves_a_zero(tmp_path):
         arguments = f"scenario:={lab.file}", "name:=tb1", "namespace:=tb1", "set:=steps=9 seed=2"
         with started("ros2", "launch", SHARE / "launch/robot.launch.py", *arguments) as launch:
             assert lab.report("tb1").trial.seed == 2
-            lab.start()
+            lab.start("--set=steps=9", "--set=seed=2")
             lab.spin_by_hand("tb1")
             assert lab.seconds_to_stop("tb1", launch.kill, 0.5) < 0.5 + SLACK
             eventually(lambda: not lab.reports())
