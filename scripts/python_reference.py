@@ -118,6 +118,7 @@ PUBLIC = {
 }
 #: Classes whose objects users are handed, but which they do not import.
 RETURNED = {
+    "swarm_spi.comms.table.view": ["TableView revision"],
     "swarm_spi.core.status": ["Snapshot arena robots silent"],
     "swarm_spi.learning.fs.agent": ["FS vocabulary goals sense forecast act"],
 }
