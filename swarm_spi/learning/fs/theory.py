@@ -142,7 +142,7 @@ class Theory:
         if situation < self._pairs.shape[2] and experience.numbered.item(situation) < self._swept:
             weights, owns, *parts = self._pairs[:, :, situation].tolist()
             forecasts = [worth(r) * w + own for r, w, own in zip(rules, weights, owns, strict=True)]
-            hopes = zip(*parts, strict=True)
+            hopes: Iterator[Sequence[float]] = zip(*parts, strict=True)
         else:
             interest, forecasts = experience.interest(situation).tolist(), list(map(worth, rules))
             hopes = map(self._hopes, interest, interest[len(rules) :], self.trust.tolist())
