@@ -139,8 +139,9 @@ class Reviewer:
         every, since = decision.goals + decision.dropped, min(decision.paid_at, decision.changed_at)
         length = min(TRIAL_STEPS * 2 ** len(every), LONGEST_TRIAL_STEPS) * 2**decision.trials
         length *= SEARCH_FACTOR if planning.is_searching and not planning.goals else 1
-        # A plan that has worked gets the time that it takes to measure a rate.
-        length = max(length, 2 * WINDOW_STEPS) if planning.goals else length
+        # Roles get the time to show a rate if a plan has worked, or if they seem to cost nothing.
+        is_harmless = rate.error > 0 and not decision.baseline.exceeds(rate, PAYING_ERRORS)
+        length = max(length, 2 * WINDOW_STEPS) if planning.goals or is_harmless else length
         if planning.goals and rate.exceeds(decision.baseline, PAYING_ERRORS):
             decision = replace(decision, paid_at=now)
             if planning.chance >= RELIABLE_CHANCE:
