@@ -81,6 +81,13 @@ def test_a_cause_is_found_through_the_sensor_that_it_changes():
     assert Room(by_lamp).run(400).causes() == {A, B}
 
 
+def test_a_rare_large_reward_does_not_hide_the_others():
+    def pay(room, keys):
+        return [2.0] * ROBOTS if room.now == 9 else by_hidden_order(room, keys)
+
+    assert Room(pay).run(1000).causes() == {A}
+
+
 def test_a_cause_is_found_before_any_reward_has_come():
     assert Room(lambda room, keys: [0 * r for r in by_lamp(room, keys)]).run(400).causes() == {A, B}
 

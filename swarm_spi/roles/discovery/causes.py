@@ -68,17 +68,15 @@ class _Search:
     def causes(self, known: Sequence[int]) -> Iterator[int]:
         for cause in known:
             self._suspect_sensor_of(cause)
-        steps, rewards = self._steps, self._steps.rewards
-        usual = float(np.median(rewards))
-        rewarded = (
-            rewards > ((usual if usual < rewards.max() else rewards.min()) + rewards.max()) / 2
-        )
+        steps, rewarded = self._steps, _rewarded(self._steps.rewards)
         effects: list[int] = []
         yield from self._explain(rewarded, np.ones(len(steps), bool), effects)
         if self._occasions(np.flatnonzero(rewarded)) < FEW_REWARDS:
             effects += [e for e in np.flatnonzero(self._common).tolist() if e not in effects]
         for _, effect in zip(range(MOST_EFFECTS), effects, strict=False):
-            yield from self._explain(self._onsets[:, effect], ~steps.before[:, effect], effects)
+            causes = self._explain(self._onsets[:, effect], ~steps.before[:, effect], effects)
+            # Two robots that travel together see the same things, which causes nothing.
+            yield from (cause for cause in causes if cause != effect)
 
     def is_side_effect(self, event: int, causes: list[int]) -> bool:
         """Whether it is how an earlier cause ends, or often comes with a better controlled one."""
@@ -112,11 +110,15 @@ class _Search:
                 possible &= ~self._onsets[:, causes[0]]
             yield from causes[: 1 if self._triggers else None]
             for condition in rule:
-                if condition < predicates and (self._common[condition] or not self._triggers):
+                if condition < predicates and self._may_need_others(condition):
                     # What undoes a common sensor's value matters as much as what brings it about.
                     siblings = self._common & (self._sensors == self._sensors[condition])
                     wanted = dict.fromkeys([condition, *np.flatnonzero(siblings).tolist()])
                     effects += [effect for effect in wanted if effect not in effects]
+
+    def _may_need_others(self, event: int) -> bool:
+        """What a robot brings about by itself needs no explanation."""
+        return bool(self._common[event]) if self._triggers else self.control(event) < LEAST_CONTROL
 
     def _rule(self, happened: Flags, rows: Indices) -> tuple[list[int], Indices]:
         """Add the best condition while there is one. Also return the rows that meet them all."""
@@ -175,6 +177,17 @@ class _Search:
         """At how many separate times these steps were taken."""
         steps = self._steps
         return len(np.unique(np.round(steps.times[rows] / steps.duration)))
+
+
+def _rewarded(rewards: Floats) -> Flags:
+    """The steps that earn more than usual, by at least half of a typical gain.
+
+    Gains are weighted by their size, so neither a rare double reward nor a spared cost is typical.
+    """
+    usual = np.median(rewards)
+    gains = np.maximum(rewards - (usual if usual < rewards.max() else rewards.min()), 0)
+    rewarded: Flags = 2 * gains * gains.sum() > gains @ gains
+    return rewarded
 
 
 def _critical(conditions: int) -> float:
