@@ -65,7 +65,7 @@ def gazebo(seed, seconds, kill):
         row("second", "rescued", "lights on", "roles")
         shown = 0
         for snapshot in referee.watch():
-            if (arena := snapshot.arena) and (arena.step >= shown + 30 or arena.finished):
+            if (arena := snapshot.arena) and arena.step >= shown + (1 if arena.finished else 30):
                 shown = arena.step
                 roles = ", ".join(f"{robot.name} {robot.role}" for robot in snapshot.live)
                 row(shown, *(f"{value:.0f}" for value in arena.measures[:2]), roles)
