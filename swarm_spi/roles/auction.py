@@ -72,7 +72,9 @@ class Auction:
             return None
         most = max(gains.values())
         claims = (self.claim(role) for role, gain in gains.items() if gain == most)
-        return max(claims, key=lambda claim: claim.bid)
+        best = max(claims, key=lambda claim: claim.bid)
+        # It would have to hand on another role, so a free robot should win if it can.
+        return best._replace(bid=best.bid // (1 + len(held)))
 
     def claim(self, role: int) -> Claim:
         self._claimed_at, last = self._neighbours.now, self._records.last(role)

@@ -74,7 +74,7 @@ class RoleHolder:
         if attempts != self._attempts:
             self._attempts, self.requests = attempts, Requests(self.tree, attempts)
             role = self.requests.open
-            number = 0 if role is None or not attempts[role].plan else attempts[role].number
+            number = 0 if role is None else attempts[role].number
             if number != self.attempt:
                 self.attempt, self.successes = number, 0
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import combinations, permutations, product
 
 from swarm_spi.roles.messages import Plan, Tally
-from swarm_spi.roles.tree import RoleTree
+from swarm_spi.roles.tree import ROOT, RoleTree
 
 #: The chance that the right plan fails a trial, as when a robot presses something by accident.
 FALSE_MISS = 0.25
@@ -42,18 +42,21 @@ def sharings(steps: int) -> list[tuple[int, ...]]:
     return [d for d in firsts if len(set(d)) < steps and all(d[first] == first for first in d)]
 
 
-def last_steps(tally: Tally) -> int:
-    """How many steps the robots have for the goal itself, once the plan's sub-goals are reached.
+def has_failed(tally: Tally) -> bool:
+    return tally.trials > tally.hits
 
-    Where that is the main part of a plan, the first trials are short, and each lasts longer.
-    """
+
+def last_steps(tally: Tally) -> int:
+    """How many steps the robots have for the goal itself, once the plan's sub-goals are reached."""
     plan = tally.plan
-    if plan and not plan.together:
+    if plan.together:
+        lengths = (*SHORT_TRIALS, SEARCH_STEPS)
+        return ALONE_STEPS if tally.hits else lengths[min(tally.misses, len(lengths) - 1)]
+    if plan:
         return DELAY_STEPS
-    if tally.hits:
-        return ALONE_STEPS if plan else min(DELAY_STEPS * (1 + tally.hits), ALONE_STEPS)
-    lengths = (*SHORT_TRIALS, SEARCH_STEPS) if plan else (DELAY_STEPS, ALONE_STEPS)
-    return lengths[min(tally.misses, len(lengths) - 1)]
+    # A few successes among failures may be luck, which is not worth long trials.
+    is_doubtful = tally.hits and has_failed(tally)
+    return min(DELAY_STEPS * (1 + tally.hits), ALONE_STEPS) if is_doubtful else ALONE_STEPS
 
 
 def search_worth(tally: Tally, branches: int) -> float:
@@ -64,7 +67,10 @@ def search_worth(tally: Tally, branches: int) -> float:
     its way. A trial that was cut short does not count.
     """
     plan, misses, effort = tally.plan, tally.misses, last_steps(tally)
-    if plan.together:
+    if not plan:
+        # The root tries alone first, while no other plan has left anything for it to profit from.
+        effort = effort if tally.trials or tally.role != ROOT else 1
+    elif plan.together:
         if len(plan) < branches:
             # The robots have to leave the goals again, which takes as long as reaching them.
             effort = (2**branches - 2) * (2 * branches + effort)
@@ -72,7 +78,7 @@ def search_worth(tally: Tally, branches: int) -> float:
     elif plan.doers:
         effort = math.perm(branches, len(plan)) * len(sharings(len(plan))) * SEARCH_STEPS
     else:
-        effort = math.perm(branches, len(plan)) * (max(len(plan), 1) + effort)
+        effort = math.perm(branches, len(plan)) * (len(plan) + effort)
     return math.log((1 + tally.hits) / effort) + misses * math.log(FALSE_MISS)
 
 

@@ -33,6 +33,8 @@ class RoleRecords:
     def __init__(self, tree: RoleTree, neighbours: NeighbourTable) -> None:
         self._tree, self._neighbours = tree, neighbours
         self._entries: dict[int, _Entry] = {}
+        #: The last record of each role's former holder. Older ones may still be on their way.
+        self._former: dict[int, RoleRecord] = {}
 
     def live(self, role: int) -> RoleRecord | None:
         """The role's record, unless its holder has fallen silent."""
@@ -52,28 +54,34 @@ class RoleRecords:
         return entry.hops if entry else 0
 
     def publish(self, record: RoleRecord) -> None:
-        self._entries[record.role] = _Entry(record, 0, self._neighbours.now)
+        self._keep(record, 0)
 
     def withdraw(self, role: int) -> None:
         if (entry := self._entries.get(role)) and entry.record.robot == self._neighbours.id:
             del self._entries[role]
 
     def receive(self, record: RoleRecord, hops: int) -> None:
-        neighbours = self._neighbours
         if entry := self._entries.get(record.role):
             known = entry.record
-            if known.robot == record.robot and known.boot == record.boot:
-                if record.serial <= known.serial:
-                    return
-            elif self.live(record.role) and record.rank < known.rank:
+            if _is_outdated(record, known):
                 return
-        if record.robot != neighbours.id and hops < MOST_HOPS and self._is_possible(record):
-            self._entries[record.role] = _Entry(record, hops + 1, neighbours.now)
+            if not _has_same_holder(record, known) and (
+                _is_outdated(record, self._former.get(record.role))
+                or (self.live(record.role) and record.rank < known.rank)
+            ):
+                return
+        if record.robot != self._neighbours.id and hops < MOST_HOPS and self._is_possible(record):
+            self._keep(record, hops + 1)
 
     def fresh(self) -> list[tuple[RoleRecord, int]]:
         """The records to pass on, with their hops. They stop well before they expire."""
         oldest = self._neighbours.now - self._neighbours.timeout
         return [(e.record, e.hops) for e in self._entries.values() if e.heard_at >= oldest]
+
+    def _keep(self, record: RoleRecord, hops: int) -> None:
+        if (last := self.last(record.role)) and not _has_same_holder(record, last):
+            self._former[record.role] = last
+        self._entries[record.role] = _Entry(record, hops, self._neighbours.now)
 
     def _is_possible(self, record: RoleRecord) -> bool:
         attempt = record.attempt
@@ -90,3 +98,11 @@ class RoleRecords:
                 )
             )
         )
+
+
+def _has_same_holder(record: RoleRecord, other: RoleRecord) -> bool:
+    return record.robot == other.robot and record.boot == other.boot
+
+
+def _is_outdated(record: RoleRecord, other: RoleRecord | None) -> bool:
+    return bool(other and record.serial <= other.serial and _has_same_holder(record, other))

@@ -12,7 +12,7 @@ from swarm_spi.common.text import counted
 from swarm_spi.roles.auction import BODY_LOAD
 from swarm_spi.roles.group import Group
 from swarm_spi.roles.messages import Attempt, Plan, RoleRecord, Tally
-from swarm_spi.roles.plan_kinds import DELAY_STEPS, SEARCH_STEPS, last_steps, plan_of
+from swarm_spi.roles.plan_kinds import DELAY_STEPS, SEARCH_STEPS, has_failed, last_steps, plan_of
 from swarm_spi.roles.plans import Plans, is_proven, promise
 from swarm_spi.roles.records import RoleRecords
 from swarm_spi.roles.requests import Request
@@ -129,6 +129,9 @@ class FunctionalSystem:
             max(worker.percepts, self._percepts),
         )
         has_risen, self._successes = successes > self._successes, successes
+        # After other plans, the free robots' successes may be left over from those.
+        if has_risen and self.attempt and not self.attempt.plan:
+            has_risen = not has_failed(self._tally())
         return has_risen or (is_new and bool(worker.reached >> self.role & 1))
 
     def _choose(self) -> None:
