@@ -108,7 +108,7 @@ class Plans:
 
         def worth(tally: Tally) -> float:
             if tally.plan.subgoals in orders and not tally.plan.together:
-                return tally.misses * math.log(FALSE_MISS)
+                return (tally.misses - 1) * math.log(FALSE_MISS)
             return search_worth(tally, branches)
 
         groups = [
