@@ -38,8 +38,10 @@ def main():
 @seeds_option(10)
 @click.option("--set", "overrides", multiple=True, help="A change to the scenario.")
 @click.option("--only", type=click.Choice(list(TEAMS)), multiple=True, default=list(TEAMS))
-def team(seeds, overrides, only):
+@click.option("--shift", default=4000, show_default=True, help="Added to each seed.")
+def team(seeds, overrides, only, shift):
     """How often the lock opens in 1,000 steps."""
+    seeds = [seed + shift for seed in seeds]
     row("", "openings", "fewest", "order found")
     for label in only:
         openings, found = [], 0

@@ -64,17 +64,17 @@ def search_worth(tally: Tally, branches: int) -> float:
 
     Each kind of plan is as likely as another, and asking all subordinates together is a kind of
     its own. Robots that stand ready take a step each, and one that does a second step has to find
-    its way. A trial that was cut short does not count.
+    its way. The short trials of all together do not count against that plan.
     """
     plan, misses, effort = tally.plan, tally.misses, last_steps(tally)
     if not plan:
         # The root tries alone first, while no other plan has left anything for it to profit from.
         effort = effort if tally.trials or tally.role != ROOT else 1
-    elif plan.together:
-        if len(plan) < branches:
-            # The robots have to leave the goals again, which takes as long as reaching them.
-            effort = (2**branches - 2) * (2 * branches + effort)
+    elif plan.together and len(plan) == branches:
         misses = misses if tally.hits else max(misses - len(SHORT_TRIALS), 0)
+    elif plan.together:
+        # The robots have to leave the goals again, which takes as long as reaching them.
+        effort = (2**branches - 2) * (2 * branches + effort)
     elif plan.doers:
         effort = math.perm(branches, len(plan)) * len(sharings(len(plan))) * SEARCH_STEPS
     else:

@@ -146,6 +146,9 @@ class FunctionalSystem:
         active = bool(request and request.now and self.result is None)
         self._result_time, self._deadline = self._clock.now, None
         last = self.attempt
+        if plan.together or not plan:
+            # Robots will reach goals in no known order, so what came before leads on to nothing.
+            self._recent = ()
         # Robots that keep their goals, or work for this one, need not be asked again.
         if active and last and last.is_open and last.plan == plan:
             self.attempt = replace(last, searching=not proven)
