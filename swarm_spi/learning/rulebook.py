@@ -38,6 +38,9 @@ def outline(rules: Sequence[Rule]) -> list[str]:
     serves nothing else, as in opening a door, or the milestone lasts, as holding a key does, so
     that far more decisions rely on it than bring it about.
     """
+    # With roles, the rules of several goals stand side by side, and each goal's shares make 1.
+    if round(_share(rules)) > 1:
+        return []
     ways: dict[tuple[str, tuple[str, ...]], list[Rule]] = defaultdict(list)
     for rule in rules:
         if rule.share:
