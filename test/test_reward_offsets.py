@@ -34,7 +34,12 @@ def earned(words, offset=0, scale=1, cost=0):
     ids=str,
 )
 @pytest.mark.parametrize(
-    "words", ["team steps=600 seed=1", "team steps=60 learner=scripted", "depots steps=60"]
+    "words",
+    [
+        pytest.param("team steps=600 seed=1", marks=pytest.mark.long),
+        "team steps=60 learner=scripted",
+        "depots steps=60",
+    ],
 )
 def test_a_swarm_does_as_well_with_other_rewards(words, change):
     assert earned(words, **change) > 0.8 * earned(words)

@@ -18,7 +18,10 @@ LOST_STEPS = 4
 class Detour:
     def __init__(self, worker: Worker, rng: random.Random) -> None:
         self._worker, self._clock, self._random = worker, worker.clock, rng
-        self.reset()
+        self._goal: int | None = None
+        self._made = 0
+        self._place: complex | None = None
+        self._patience = Patience(self._clock, LOST_STEPS)
 
     def reset(self, goal: int | None = None) -> None:
         self._goal, self._made = goal, 0
@@ -45,5 +48,5 @@ class Detour:
 
     def finish(self) -> None:
         """Go back to following the rules."""
-        self._place: complex | None = None
+        self._place = None
         self._patience = Patience(self._clock, LOST_STEPS)

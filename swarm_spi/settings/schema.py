@@ -126,7 +126,8 @@ def suggest(word: object, known: Iterable[str]) -> str:
 def _suggest_key(key: object, cls: Any) -> str:
     """The key may be right, but belong to one of the sections of that dataclass."""
     for section, (kind, _) in declared(cls).items():
-        if dataclasses.is_dataclass(kind) and key in declared(kind):
+        inner: Any = kind
+        if dataclasses.is_dataclass(kind) and key in declared(inner):
             return f"did you mean {section}.{key}?"
     return suggest(key, declared(cls))
 

@@ -16,6 +16,7 @@ def waiting_time(run):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.long
 def test_the_learned_chain_halves_random_waiting_and_beats_the_nearest_station():
     learning = swarm()
     learned = waiting_time(learning)

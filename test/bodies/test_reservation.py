@@ -148,7 +148,7 @@ def a_day_in_the_lab(seed, seconds, *, hostile=False):
     return room
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.long) for s in (1, 2))])
 def test_no_restart_power_cut_loss_or_order_makes_robots_touch(seed):
     room = a_day_in_the_lab(seed, 100)
 

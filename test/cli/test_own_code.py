@@ -159,6 +159,7 @@ def test_with_json_what_the_code_prints_goes_to_standard_error(verb):
     assert all(word in done.stderr for word in ("imported", "made", "stepped", "written"))
 
 
+@pytest.mark.long
 def test_compare_runs_the_controller_or_what_takes_its_place_on_the_same_task():
     (row,) = compared("gradient.yaml --seeds 1")
     assert (row["label"], row["steps"]) == ("gradient.py:Gradient", 10)
@@ -185,6 +186,7 @@ def test_compare_gives_the_mean_of_each_numeric_report():
     assert reports == {"report.first": 0.2, "report.reward": 3.0} and row["reward"] == 0
 
 
+@pytest.mark.long
 def test_a_run_in_which_a_controller_failed_is_marked_and_in_no_mean():
     some, every = compared(
         "walk.yaml --seeds 4 --learner own.py:Walk,fails=0.25 --learner own.py:Walk,fails=1"

@@ -46,6 +46,7 @@ def test_four_kinds_of_robot_forage_on_target_and_apart_and_outlive_their_leader
     assert last.arena.reward > 0
 
 
+@pytest.mark.long
 def test_the_example_of_a_users_own_task_runs_unchanged_and_gazebo_ends_quietly(capfd):
     example = Path(__file__).parents[2] / "examples/own_task"
     path = os.pathsep.join([str(example), os.environ.get("PYTHONPATH", "")])
@@ -58,6 +59,7 @@ def test_the_example_of_a_users_own_task_runs_unchanged_and_gazebo_ends_quietly(
     assert "Stack trace" not in capfd.readouterr().err
 
 
+@pytest.mark.long
 def test_the_examples_and_a_controller_that_drives_and_then_loops_run_for_a_duration(tmp_path):
     controllers = {"g1": GRADIENT, "g2": GRADIENT, "vote": VOTE, "bandit": "learner"}
     scenario = {
@@ -82,6 +84,7 @@ def test_the_examples_and_a_controller_that_drives_and_then_loops_run_for_a_dura
     assert len({robot["leader"] for robot in result["robots"]}) == 1
 
 
+@pytest.mark.long
 def test_items_move_as_they_are_eaten_and_sigkill_leaves_nothing_behind(tmp_path):
     changes = [word for change in (*SMALL, "robots=1") for word in ("--set", change)]
     # Every process of the run inherits this, and the world's folder is made in it.

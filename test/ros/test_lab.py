@@ -61,6 +61,7 @@ def is_ready(room):
 
 
 @pytest.mark.parametrize("configured", [True, False], ids=["boot services", "by hand"])
+@pytest.mark.long
 def test_addresses_may_arrive_after_everything_has_started(tmp_path, configured):
     with lab(tmp_path, TWO_ROBOTS, configured=configured) as room:
         room.lan.readdress(0, None)

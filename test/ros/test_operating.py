@@ -82,6 +82,7 @@ def test_a_bump_or_a_lift_holds_a_robot_until_it_is_placed(tmp_path):
         assert lab.report("tb1", lambda r: r.stopped.startswith("it was lifted")).pose is None
 
 
+@pytest.mark.long
 def test_robots_join_only_within_a_trial_and_a_low_battery_hands_the_lead_on(tmp_path):
     models = {"tb1": "tb3_burger", "tb2": "tb3_burger"}
     with bench(tmp_path, models, floor={"dead_man": False}) as lab:
@@ -109,6 +110,7 @@ def test_robots_join_only_within_a_trial_and_a_low_battery_hands_the_lead_on(tmp
         lab.moving(other.name)
 
 
+@pytest.mark.long
 def test_trials_are_recorded_survive_a_power_cut_and_do_not_leak(tmp_path):
     with bench(tmp_path, task=FOOD, learner="q", steps=3) as lab:
         arena, robot, trials = lab.launch("arena"), lab.boot("tb1"), lab.home / "trials"
@@ -144,6 +146,7 @@ def test_trials_are_recorded_survive_a_power_cut_and_do_not_leak(tmp_path):
     assert record.scenario["learner"]["name"] == "q"
 
 
+@pytest.mark.long
 def test_check_names_each_fault_and_stop_names_who_is_missing(tmp_path):
     models = {"tb1": "tb3_burger", "tb2": "tb4_lite", "tb3": "tb3_burger"}
     with bench(tmp_path, models) as lab:
@@ -218,6 +221,7 @@ def test_a_plain_stop_reaches_real_robots_although_their_swarm_is_also_simulated
 
 
 @pytest.mark.skipif(not shutil.which("fastdds"), reason="needs Fast DDS's discovery server")
+@pytest.mark.long
 def test_a_simulation_that_uses_the_network_is_found_there(tmp_path, monkeypatch):
     port, picture = 11900 + int(os.environ["ROS_DOMAIN_ID"]), tmp_path / "tree.dot"
     with ExitStack() as stack:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import pytest
 from support.bench import bench
 from support.ros import eventually
 
@@ -18,6 +19,7 @@ ROBOTS = [
 CORRIDOR = {"name": "foraging", "size": [10, 3], "food": 0}
 
 
+@pytest.mark.long
 def test_the_robot_behind_never_drives_into_one_that_has_restarted(tmp_path):
     keys = {"robots": ROBOTS, "task": CORRIDOR, "floor": {"dead_man": False}}
     with bench(tmp_path, MODELS, **keys) as lab:

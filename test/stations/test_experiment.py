@@ -16,6 +16,7 @@ from swarm_spi.stations.outcome import Outcome, Visit
     ("name", "required", "optimum", "shortest"),
     [("school", 42, 23, 7), ("production", 505, 310, 35)],
 )
+@pytest.mark.long
 def test_the_default_learner_waits_little_and_its_best_schedules_are_sound(
     name, required, optimum, shortest
 ):

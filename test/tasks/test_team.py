@@ -67,6 +67,7 @@ def earned(*overrides, load_from=None):
     return swarm.run().arena.reward, swarm
 
 
+@pytest.mark.long
 def test_roles_find_the_order_keep_it_and_far_outdo_lone_learners(tmp_path):
     reward, swarm = earned("steps=600", "faults=[{step: 300, do: kill}]")
     assert reward >= 20

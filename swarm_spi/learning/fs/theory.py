@@ -146,10 +146,11 @@ class Theory:
         else:
             interest, forecasts = experience.interest(situation).tolist(), list(map(worth, rules))
             hopes = map(self._hopes, interest, interest[len(rules) :], self.trust.tolist())
-        level, appeals = min(max(forecasts), self.idle), []
+        level, appeals = min(best := max(forecasts), self.idle), []
+        is_usual = best > self.idle - self.scale
         for rule, forecast, (bonus, trust, margin) in zip(rules, forecasts, hopes, strict=True):
             appeal = forecast + bonus + self._benefit[rule]
-            if trust and forecast < level + margin:
+            if trust and is_usual and forecast < level + margin:
                 appeal += trust * (level + margin - forecast)
             appeals.append(appeal)
         return forecasts, appeals
@@ -211,6 +212,9 @@ class Theory:
         forecasts = self.worth.take(self._fits[1:, : len(after)]) * weight + own
         best = forecasts.max(axis=0)
         hoped = forecasts + bonus + beyond.take(after, axis=1)
+        # Optimism has no ground where even the best action is worth far less than the usual, as
+        # when every action ends the episode.
+        trust *= best > self.idle - self.scale
         hoped += trust * np.maximum(np.minimum(best, self.idle) + margin - forecasts, 0)
         most = hoped.max(axis=0)
         _, earned, sequel = self._outcomes()

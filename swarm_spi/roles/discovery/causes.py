@@ -220,7 +220,8 @@ def _g_statistic(hits: Indices, met: Indices, cases: int, rows: int) -> Floats:
         parts = (
             n * np.log(np.maximum(n, 1) / np.maximum(trials, 1)) for n in (hits, trials - hits)
         )
-        return np.add(*parts)
+        total: Floats = np.add(*parts)
+        return total
 
     apart = log_likelihood(hits, met) + log_likelihood(cases - hits, rows - met)
     return 2 * (apart - log_likelihood(cases, rows))
