@@ -77,7 +77,8 @@ class MotionModel:
             # The target itself may be allowed by the time that the robot is next there.
             if (place := self.outcome(pose, action)) is None or abs(place - target) > stride / 2:
                 self._block(pose, action)
-        order, seen = count(), set()
+        order = count()
+        seen: set[tuple[int, int, int]] = set()
         nearest, choice = abs(_place(pose) - target) - stride / 4, None
         queue: list[tuple[float, int, int, Pose, int | None]] = [(0.0, next(order), 0, pose, None)]
         while queue and len(seen) < MOST_POSES and nearest > stride / 2:

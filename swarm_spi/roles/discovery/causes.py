@@ -19,6 +19,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarm_spi.roles.discovery.events import Events, Flags
 from swarm_spi.roles.discovery.history import Floats, Indices, Steps
@@ -198,7 +199,7 @@ def _critical(conditions: int) -> float:
 def _by_others(steps: Steps, flags: Flags, lag: int) -> Flags:
     """For each step and column: whether another robot had it in the last ``lag`` steps or now."""
 
-    def counts(times: Indices, flags: Flags) -> Indices:
+    def counts(times: Indices, flags: Flags) -> NDArray[np.uint16]:
         # The sums may wrap around, since only whether two differences are equal matters.
         sums = np.zeros((len(times) + 1, flags.shape[1]), np.uint16)
         np.cumsum(flags, axis=0, dtype=np.uint16, out=sums[1:])
